@@ -43,15 +43,15 @@ public class Call implements AutoCloseable {
   private Scope scope;
   private boolean waits;
 
-  /** Native code sees only these layouts' handles, which die with them. */
+  /** Native code sees only these layouts' handles, which die with them unless predefined. */
   private Layout inputLayout;
 
   private Layout outputLayout;
   private Object inputMemory;
   private Parcel parcels;
 
-  Call(String name, Scope scope, boolean waits) {
-    this.desk = Desk.current();
+  Call(Desk desk, String name, Scope scope, boolean waits) {
+    this.desk = desk;
     this.name = name;
     this.scope = scope;
     this.waits = waits;
@@ -69,7 +69,10 @@ public class Call implements AutoCloseable {
 
   private static Call begin(String name, Scope scope, boolean waits) {
     Observers current = observers;
-    return current == null ? new Call(name, scope, waits) : current.begin(name, scope, waits);
+    if (current != null) return current.begin(name, scope, waits);
+    // With nothing between its allocation and its fields, a call needs no write barriers.
+    Desk desk = Desk.current();
+    return new Call(desk, name, scope, waits);
   }
 
   /** Stands for the whole of a call that only reads or writes a field, and has not failed. */
@@ -93,7 +96,7 @@ public class Call implements AutoCloseable {
 
   /** Begins a call of the same name and scope, on a thread that does work for this one. */
   Call another() {
-    return new Call(name, scope, true);
+    return new Call(Desk.current(), name, scope, true);
   }
 
   /** Turns to another scope, as a call on several requests does with each. */
@@ -126,7 +129,7 @@ public class Call implements AutoCloseable {
    * encoded here, which runs user code, so stage this before the output.
    */
   public Object input(Object buffer, int offset, int count, Layout layout) {
-    inputLayout = layout;
+    if (!layout.isDense()) inputLayout = layout;
     if (layout.element == Element.OBJECT) {
       Parcel parcel = parcel();
       ObjectBuffer objects = ObjectBuffer.of(this, buffer, offset, count, layout);
@@ -146,7 +149,7 @@ public class Call implements AutoCloseable {
 
   /** Stages a buffer that the operation writes, and returns the object to pass for it. */
   public Object output(Object buffer, int offset, int count, Layout layout) {
-    outputLayout = layout;
+    if (!layout.isDense()) outputLayout = layout;
     if (layout.element == Element.OBJECT) {
       desk.stageMemory(Desk.OUTPUT, Desk.PARCEL, 0, 0);
       desk.stageItems(Desk.OUTPUT, 0, count, 0);

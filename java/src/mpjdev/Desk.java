@@ -40,6 +40,11 @@ final class Desk {
     Library.load();
   }
 
+  /** Most ranks make all their calls from this thread, which so finds its desk as a constant. */
+  private static final Thread FIRST_THREAD = Thread.currentThread();
+
+  private static final Desk FIRST = new Desk(FIRST_THREAD);
+
   /** The block's address, with {@link #PARKS} set for a virtual thread. */
   final long address;
 
@@ -65,6 +70,7 @@ final class Desk {
 
   /** The calling thread's desk. */
   static Desk current() {
+    if (Thread.currentThread() == FIRST_THREAD) return FIRST;
     Desk desk = MINE.get();
     if (desk == null) {
       desk = new Desk(Thread.currentThread());

@@ -42,7 +42,7 @@ public final class ObservedCall extends Call {
   private final List<Transfer> messages = new ArrayList<>();
 
   ObservedCall(String name, Scope scope, boolean waits, Observer[] audience, Recorder recorder) {
-    super(name, scope, waits);
+    super(Desk.current(), name, scope, waits);
     this.audience = audience;
     this.recorder = recorder;
     origin = scope;

@@ -68,6 +68,17 @@ impl Context {
         self.queues[usize::from(collective)].posted.is_empty()
     }
 
+    /// Whether it is either held or not freed.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        !self.freed || self.holds > 0
+    }
+
+    #[inline]
+    pub fn has_nothing_unexpected(&self, collective: bool) -> bool {
+        self.queues[usize::from(collective)].unexpected.is_empty()
+    }
+
     fn is_idle(&self) -> bool {
         self.holds == 0
             && self.queues.iter().all(|queues| queues.posted.is_empty())
@@ -94,10 +105,10 @@ pub(crate) struct Contexts {
 }
 
 impl Contexts {
-    /// The communicator of a context that is complete, and either held or not freed.
+    /// The communicator of a context that is complete and live.
     #[inline]
     pub fn live(&self, id: ContextId) -> Option<&Rc<Comm>> {
-        self.table.get(id).filter(|context| !context.freed || context.holds > 0)?.comm.as_ref()
+        self.table.get(id).filter(|context| context.is_live())?.comm.as_ref()
     }
 
     pub fn new(me: Peer, size: usize) -> Self {

@@ -54,7 +54,7 @@ pub(crate) struct State {
     /// Calls that have tried the express path.
     pub express_calls: u32,
     /// Two blocks' worth of room for a collective call on the express path.
-    pub scratch: Box<[[u8; UNCUT_MAX]]>,
+    pub scratch: Box<[[u8; UNCUT_MAX]; 2]>,
     /// By peer.
     pub sites: Vec<Site>,
     pub directory: Directory,
@@ -76,7 +76,7 @@ impl Engine {
             limits,
             express_limit: UNCUT_MAX.min(limits.eager),
             express_calls: 0,
-            scratch: bytemuck::zeroed_slice_box(2),
+            scratch: bytemuck::zeroed_box(),
             sites,
             directory: Directory::default(),
             links: Links::new(size, limits.budget),
@@ -150,7 +150,7 @@ impl Engine {
     }
 
     /// Whether other ranks may be waiting for this one to act on frames that are not urgent.
-    #[inline]
+    #[inline(always)]
     pub fn has_duties(&self) -> bool {
         let Core { device, state } = &*self.core();
         state.links.has_backlog() || state.requests.has_tasks() || device.is_holding()

@@ -138,6 +138,26 @@ impl Header {
         *bytemuck::checked::cast_ref(&bytemuck::pod_read_unaligned::<[u64; 5]>(bytes))
     }
 
+    /// The same header with another tag.
+    #[inline(always)]
+    pub fn tagged(&self, tag: i32) -> Self {
+        Self { tag, ..*self }
+    }
+
+    /// Whether a device's bytes are this very header. Words compare quicker than fields or bytes.
+    #[inline(always)]
+    pub fn is_same(&self, bytes: &mpj_xdev::Header) -> bool {
+        let [mine, theirs] = [self.bytes(), bytes].map(|it| bytemuck::cast::<_, [u64; 5]>(*it));
+        mine.iter().zip(theirs).all(|(&mine, theirs)| mine == theirs)
+    }
+
+    /// Whether both begin a message that the same receive would match.
+    #[inline]
+    pub fn is_for_same_receive(&self, other: &Self) -> bool {
+        let envelope = |it: &Self| (it.context, it.is_collective(), it.pattern());
+        matches!(other.kind, Kind::Eager | Kind::Announce) && envelope(self) == envelope(other)
+    }
+
     /// Whether this and `payload` are all of a message that wants no reply.
     #[inline(always)]
     pub fn is_all_of(&self, payload: &[u8]) -> bool {

@@ -9,6 +9,7 @@ use mpj_engine::{Result, error};
 use mpj_rank::Binding;
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
+use crate::collective::Plans;
 use crate::memory::Loans;
 use crate::window::Windows;
 
@@ -48,6 +49,7 @@ pub struct Bridge {
     pub datatypes: Handles<Datatype>,
     pub files: Handles<Rc<File>>,
     pub windows: Windows,
+    pub plans: Plans,
     /// What tasks have returned, until the entry point that knows its type takes it.
     pub values: Handles<Box<dyn Any>>,
 }

@@ -5,6 +5,7 @@
 //! So whenever the lock is free, any thread can use any memory that the engine holds.
 
 use std::cell::Cell;
+use std::ptr::dangling_mut;
 use std::rc::Rc;
 use std::slice;
 use std::sync::atomic::AtomicBool;
@@ -62,6 +63,12 @@ impl Region {
     #[inline]
     pub unsafe fn new(objects: [Object; 2], storage: Storage, size: usize) -> Self {
         Self { objects, storage, size }
+    }
+
+    /// A region with no bytes.
+    #[inline]
+    pub fn empty() -> Self {
+        Self { objects: Default::default(), storage: Storage::Direct(dangling_mut()), size: 0 }
     }
 
     /// What the region is an array of, if it is one.

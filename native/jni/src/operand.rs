@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use mpj_engine::collective::Side;
 use mpj_engine::datatype::Datatype;
 use mpj_engine::{Buffer, Bytes, Element, Memory, Result, Shape, Span};
 
@@ -130,40 +131,45 @@ impl Staged {
         let memory = bridge.loans.lend(region);
         self.typed(bridge, memory, start)
     }
-
-    /// The argument as the express paths take it, unless it is encoded objects.
-    #[inline(always)]
-    pub fn plain<'a>(&self, bridge: &'a Bridge, object: Object) -> Option<Plain<'a>> {
-        let datatype = bridge.datatypes.get(self.datatype).filter(|_| !self.is_parcel())?;
-        let (region, start) = self.region([object, Object::default()], self.span());
-        let view = self.span().start - start..self.span().end - start;
-        Some(Plain { region, view, origin: self.origin, count: self.count, datatype })
-    }
 }
 
-/// A typed buffer whose memory the engine does not keep.
-pub struct Plain<'a> {
-    pub region: Region,
+/// A typed buffer whose memory the engine does not keep, as the express paths take it.
+pub struct Plain {
+    pub memory: Pocketed,
     view: Range<usize>,
     origin: i64,
-    pub count: i64,
-    pub datatype: &'a Datatype,
 }
 
-impl Plain<'_> {
-    /// `count` items from `displacement` bytes past the offset, if they form a span of the array.
+impl Plain {
+    /// Stands for an argument that a call does not have.
     #[inline(always)]
-    pub fn span(&self, displacement: i64, count: i64, datatype: &Datatype) -> Option<Span> {
-        Span::new(self.view.clone(), self.origin.checked_add(displacement)?, count, datatype)
+    pub fn absent() -> Self {
+        Self { memory: Pocketed::new(Region::empty(), None), view: 0..0, origin: 0 }
+    }
+
+    #[inline(always)]
+    pub fn side(&self) -> Side<'_, Pocketed> {
+        Side { memory: &self.memory, view: self.view.clone(), origin: self.origin }
     }
 }
 
 impl Desk {
+    /// A buffer argument, unless it is encoded objects.
+    #[inline(always)]
+    pub fn plain(self, index: usize, object: Object) -> Option<Plain> {
+        let staged = Some(self.staged(index)).filter(|staged| !staged.is_parcel())?;
+        let (region, start) = staged.region([object, Object::default()], staged.span());
+        let view = staged.span().start - start..staged.span().end - start;
+        Some(Plain { memory: self.pocketed(index, region), view, origin: staged.origin })
+    }
+
     /// A buffer argument's memory and its span there, if it is that simple.
     #[inline(always)]
     pub fn run(self, index: usize, bridge: &Bridge, object: Object) -> Option<(Pocketed, Span)> {
-        let plain = self.staged(index).plain(bridge, object)?;
-        Some((self.pocketed(index, plain.region), plain.span(0, plain.count, plain.datatype)?))
+        let Staged { count, datatype, .. } = self.staged(index);
+        let Plain { memory, view, origin } = self.plain(index, object)?;
+        let span = Span::of_items(0, count, bridge.datatypes.get(datatype)?)?;
+        Some((memory, span.placed(view, origin)?))
     }
 
     /// The buffer that Java staged with `Call.input`.

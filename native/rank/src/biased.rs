@@ -52,19 +52,12 @@ pub(crate) struct BiasedMutex<T> {
 // SAFETY: the value is reached only through a guard, and there is one guard at a time.
 unsafe impl<T: Send> Sync for BiasedMutex<T> {}
 
-/// The lock, held.
+/// The lock, held. It is two words, so that it passes in registers.
 pub(crate) struct BiasedGuard<'a, T> {
     mutex: &'a BiasedMutex<T>,
-    hold: Hold<'a>,
+    /// None if it is held by favour.
+    ordinary: Option<MutexGuard<'a, History>>,
 }
-
-enum Hold<'a> {
-    Favour { _flag: Raised<'a> },
-    Ordinary(MutexGuard<'a, History>),
-}
-
-/// Lowers the flag when it is dropped.
-struct Raised<'a>(&'a AtomicBool);
 
 impl<T> BiasedMutex<T> {
     /// The lock, if this thread is favoured.
@@ -78,7 +71,7 @@ impl<T> BiasedMutex<T> {
         self.flag.store(true, Relaxed);
         // `take_over` makes this a true fence whenever that matters.
         compiler_fence(SeqCst);
-        let guard = BiasedGuard { mutex: self, hold: Hold::Favour { _flag: Raised(&self.flag) } };
+        let guard = BiasedGuard { mutex: self, ordinary: None };
         (self.favoured.load(Acquire) == me).then_some(guard)
     }
 
@@ -117,13 +110,10 @@ impl<T> BiasedMutex<T> {
             if is_fence_enabled() && *history.favourite.get_or_insert(me) == me {
                 self.flag.store(true, Relaxed);
                 self.favoured.store(me, Relaxed);
-                return BiasedGuard {
-                    mutex: self,
-                    hold: Hold::Favour { _flag: Raised(&self.flag) },
-                };
+                return BiasedGuard { mutex: self, ordinary: None };
             }
         }
-        BiasedGuard { mutex: self, hold: Hold::Ordinary(history) }
+        BiasedGuard { mutex: self, ordinary: Some(history) }
     }
 }
 
@@ -141,17 +131,21 @@ fn is_fence_enabled() -> bool {
 
 impl<T> BiasedGuard<'_, T> {
     /// Unlocks, in favour of a thread that is waiting.
-    pub fn unlock_fair(self) {
-        if let Hold::Ordinary(history) = self.hold {
+    pub fn unlock_fair(mut self) {
+        if let Some(history) = self.ordinary.take() {
+            // The flag is the favourite's to lower.
+            std::mem::forget(self);
             MutexGuard::unlock_fair(history);
         }
     }
 }
 
-impl Drop for Raised<'_> {
+impl<T> Drop for BiasedGuard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.store(false, Release);
+        if self.ordinary.is_none() {
+            self.mutex.flag.store(false, Release);
+        }
     }
 }
 

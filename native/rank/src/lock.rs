@@ -175,7 +175,7 @@ impl<B: Binding> Guard<'_, B> {
 }
 
 impl<B: Binding> Drop for Guard<'_, B> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.prepare_unlock();
     }

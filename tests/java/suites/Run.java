@@ -32,6 +32,7 @@ public final class Run {
           Reductions.class,
           Requests.class,
           SmallMessages.class,
+          RepeatedCalls.class,
           Topologies.class,
           TypeDetails.class,
           UserCode.class);

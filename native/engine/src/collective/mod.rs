@@ -32,7 +32,7 @@ mod tree;
 pub use block::{Block, Blocks};
 pub use calls::{Collective, ROOT, reduce_local};
 pub(crate) use exchange::{Exchange, Receipt};
-pub use express::{Express, Side, Spans, Underway};
+pub use express::{Express, Plan, Side, Spans, Underway};
 pub(crate) use movement::{allgather_bytes, barrier, bcast, bcast_bytes, scatter, tree_barrier};
 pub(crate) use neighbourhood::Neighbourhood;
 pub use operation::{Operation, UserFunction};

@@ -43,6 +43,12 @@ impl Partners {
         self.0 & Self::only(partner).0 != 0
     }
 
+    /// How many partners come before `partner`, in ascending order from `first`.
+    #[inline]
+    pub fn before(self, partner: usize, first: usize) -> usize {
+        (self.0 & Self::below(partner).but(Self::below(first)).0).count_ones() as usize
+    }
+
     /// The partners in ascending order from `first`, going round.
     #[inline(always)]
     pub fn from(self, first: usize) -> impl Iterator<Item = usize> {

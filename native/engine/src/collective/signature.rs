@@ -10,6 +10,7 @@ use std::fmt;
 use crate::context::{Context, ContextId};
 use crate::engine::State;
 use crate::op::Predefined;
+use crate::p2p::MessageId;
 use crate::wire::{Header, Signature};
 use crate::{ANY_TAG, Class, Element, Error, Result, error};
 
@@ -159,51 +160,69 @@ impl Signature {
     }
 }
 
-/// Finished calls that a ledger remembers, so that a late message can be set beside its call.
+/// The latest calls that a ledger remembers, so that a late message can be set beside its call.
 const REMEMBERED: usize = 16;
 
 /// The collective calls of one communicator.
 #[derive(Default)]
 pub(crate) struct Ledger {
-    /// The latest calls by sequence number, oldest first, and whether each is still running.
-    calls: VecDeque<(i32, Signature, bool)>,
-    running: usize,
+    /// The sequence number of the latest call.
+    latest: Option<i32>,
+    /// The latest calls, by the low bits of their numbers. A blank is no call's signature.
+    recent: [(i32, Signature); REMEMBERED],
+    /// The calls that are running, oldest first.
+    running: VecDeque<(i32, Signature)>,
+    /// How many calls are running that have no place in the sequence.
+    asides: usize,
 }
 
 impl Ledger {
     #[inline]
     pub fn begin(&mut self, sequence: i32, signature: Signature) {
-        self.running += 1;
         if is_aside(sequence) {
-            return;
+            self.asides += 1;
+        } else {
+            self.note(sequence, signature);
+            self.running.push_back((sequence, signature));
         }
-        while self.calls.len() >= REMEMBERED && !self.calls[0].2 {
-            self.calls.pop_front();
-        }
-        self.calls.push_back((sequence, signature, true));
+    }
+
+    /// Enters the next call, which is all that one needs that is over already.
+    #[inline(always)]
+    pub fn note(&mut self, sequence: i32, signature: Signature) {
+        self.latest = Some(sequence);
+        self.recent[sequence as usize % REMEMBERED] = (sequence, signature);
     }
 
     #[inline]
     pub fn end(&mut self, sequence: i32) {
-        if !is_aside(sequence) {
-            let age = sequence_distance(self.calls[0].0, sequence);
-            self.calls[age as usize].2 = false;
+        if is_aside(sequence) {
+            self.asides -= 1;
+        } else {
+            self.running.remove(self.place(sequence).expect("a call ends once"));
         }
-        self.running -= 1;
+    }
+
+    #[inline]
+    fn place(&self, sequence: i32) -> Option<usize> {
+        self.running.binary_search_by_key(&0, |call| sequence_distance(sequence, call.0)).ok()
     }
 
     pub fn is_idle(&self) -> bool {
-        self.running == 0
+        self.running.is_empty() && self.asides == 0
     }
 
     /// The signature of the call with this number, if it is remembered, and whether it is running.
     pub fn find(&self, sequence: i32) -> Option<(Signature, bool)> {
-        let age = usize::try_from(sequence_distance(self.calls.front()?.0, sequence)).ok()?;
-        self.calls.get(age).map(|&(_, signature, running)| (signature, running))
+        if let Some(place) = self.place(sequence).filter(|_| !is_aside(sequence)) {
+            return Some((self.running[place].1, true));
+        }
+        let (number, signature) = self.recent[sequence as usize % REMEMBERED];
+        (number == sequence && signature != Signature::default()).then_some((signature, false))
     }
 
     fn has_begun(&self, sequence: i32) -> bool {
-        self.calls.back().is_some_and(|latest| sequence_distance(sequence, latest.0) >= 0)
+        self.latest.is_some_and(|latest| sequence_distance(sequence, latest) >= 0)
     }
 
     /// What is wrong with a message that no receive has matched, if that is certain by now.
@@ -325,19 +344,24 @@ impl State {
 
     /// Ranks that disagree about a call on an intercommunicator may take its steps in different
     /// contexts, so this looks in both.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_wrong_message(
         &self,
         id: ContextId,
         limit: usize,
-    ) -> Option<(crate::p2p::MessageId, Error)> {
+    ) -> Option<(MessageId, Error)> {
         let find = |context: &Context| {
-            context.unexpected(true).take(limit).find_map(|message| {
-                Some((message, context.ledger.judge(&self.inbox.messages[message].header).err()?))
-            })
+            (!context.has_nothing_unexpected(true)).then(|| self.judge_queue(context, limit))?
         };
         let context = self.contexts.table.get(id)?;
         find(context).or_else(|| find(self.contexts.table.get(context.twin?)?))
+    }
+
+    #[inline(never)]
+    fn judge_queue(&self, context: &Context, limit: usize) -> Option<(MessageId, Error)> {
+        context.unexpected(true).take(limit).find_map(|message| {
+            Some((message, context.ledger.judge(&self.inbox.messages[message].header).err()?))
+        })
     }
 
     /// Fails if a context on which no more calls will be made holds a message of one.

@@ -99,6 +99,11 @@ impl<T: Copy> Unexpected<T> {
         }
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.oldest.is_none()
+    }
+
     /// Every message, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = T> {
         std::iter::successors(self.oldest, |&id| Some(self.node(id).links[ALL].next))

@@ -14,9 +14,9 @@ use crate::wire::{Header, Kind};
 use crate::{ANY_SOURCE, ANY_TAG, ContextId, Engine, Memory, Request, Status};
 
 /// An express call heeds only its own peers. So that a run of them starves no other, every so many
-/// take in a few frames from anyone.
-const GLANCE_EVERY: u32 = 16;
-const GLANCE_FRAMES: usize = 4;
+/// take in a few frames from anyone. Those of their own peers then cost twice as much.
+const GLANCE_EVERY: u32 = 64;
+const GLANCE_FRAMES: usize = 2;
 
 /// What one look for a message found.
 pub enum Look {
@@ -63,12 +63,13 @@ impl State {
 }
 
 impl Core {
-    /// Whether an express call may stand in for progress: no receive of its kind is posted, and the
-    /// engine has nothing to do.
+    /// Whether an express call may stand in for progress: its communicator is live, no receive of its
+    /// kind is posted, and the engine has nothing to do.
     #[inline(always)]
     pub(crate) fn is_clear_for_express(&mut self, context: ContextId, collective: bool) -> bool {
         self.glance_if_due();
-        self.state.contexts.table[context].has_nothing_posted(collective)
+        let context = self.state.contexts.table.get(context).filter(|it| it.is_live());
+        context.is_some_and(|it| it.has_nothing_posted(collective))
             && self.state.has_nothing_to_do()
     }
 
@@ -92,18 +93,18 @@ impl Core {
         to: Peer,
         header: &Header,
         pace: Pace,
-        data: Option<&Run<impl Memory>>,
+        data: &Run<impl Memory>,
     ) -> bool {
         let (link, len) = (&mut self.state.links[to], header.length());
         if !link.queue.is_empty() || link.credit < cost(len) {
             return false;
         }
         let frame = || Frame { header: header.bytes(), remaining: len, total: None, pace };
-        let is_sent = match data {
-            Some(data) => read_for(&mut *self.device, to, len, data, |device, data| {
+        let is_sent = match len {
+            0 => self.device.send(to, frame(), Fill::NOTHING).is_ok(),
+            _ => read_for(&mut *self.device, to, len, data, |device, data| {
                 data.send(device, to, frame(), 0).is_ok()
             }),
-            None => self.device.send(to, frame(), Fill::NOTHING).is_ok(),
         };
         if is_sent {
             link.credit -= cost(len);
@@ -246,7 +247,7 @@ impl Engine {
         header.context = route.context.bits();
         header.set_envelope(comm.rank as i32, tag, data.1.element);
         let pace = if sequel == Sequel::Burst { Pace::Batched } else { Pace::Prompt };
-        core.send_whole(route.peer, &header, pace, Some(data))
+        core.send_whole(route.peer, &header, pace, data)
     }
 
     /// A lookout in the place of a posted receive that would hold its message, and the span that the

@@ -6,25 +6,44 @@ use super::source::Source;
 use crate::datatype::Datatype;
 use crate::{Element, Memory};
 
-/// Where in a memory some elements lie side by side.
+/// Where some elements lie side by side: in a memory, or with `i64`, from a buffer's origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
-    pub(crate) at: usize,
+pub struct Span<At = usize> {
+    pub(crate) at: At,
     pub(crate) len: usize,
     pub(crate) element: Element,
 }
 
-impl Span {
-    /// `count` items from byte `origin` of `view`, a part of a memory, if they lie side by side and
-    /// inside it.
+impl Span<i64> {
+    /// The payload of a barrier, which fits any buffer.
+    pub(crate) const NOTHING: Self = Self { at: 0, len: 0, element: Element::Packed };
+
+    /// `count` items from `displacement` bytes past the origin, if they lie side by side.
     #[inline(always)]
-    pub fn new(view: Range<usize>, origin: i64, count: i64, datatype: &Datatype) -> Option<Self> {
+    pub fn of_items(displacement: i64, count: i64, datatype: &Datatype) -> Option<Self> {
         let count = usize::try_from(count).ok().filter(|&count| datatype.is_dense(count))?;
-        let at = view.start + usize::try_from(origin.checked_add(datatype.true_lb())?).ok()?;
-        let (len, element) = (count.checked_mul(datatype.size())?, datatype.element()?);
-        (at.checked_add(len)? <= view.end).then_some(Self { at, len, element })
+        let at = displacement.checked_add(datatype.true_lb())?;
+        Some(Self { at, len: count.checked_mul(datatype.size())?, element: datatype.element()? })
     }
 
+    /// Its place in a memory, if the origin is that byte of `view` and it then lies inside.
+    #[inline(always)]
+    pub fn placed(self, view: Range<usize>, origin: i64) -> Option<Span> {
+        let Self { at, len, element } = self;
+        let at = view.start + usize::try_from(origin.checked_add(at)?).ok()?;
+        (at.checked_add(len)? <= view.end).then_some(Span { at, len, element })
+    }
+
+    /// The least span that holds both.
+    #[inline]
+    pub(crate) fn hull(self, other: Self) -> Option<Self> {
+        let end = |span: Self| span.at.checked_add_unsigned(span.len as u64);
+        let at = self.at.min(other.at);
+        Some(Self { at, len: end(self)?.max(end(other)?).abs_diff(at) as usize, ..self })
+    }
+}
+
+impl Span {
     /// Bytes in the span.
     #[inline]
     pub fn size(&self) -> usize {

@@ -1,132 +1,171 @@
-//! A collective call's arguments, as the engine's express path takes them.
+//! A collective call on the engine's express path, and the plans that are kept for it.
+//!
+//! Programs make the same few calls again and again, often on other parts of other arrays. So the
+//! latest plans are kept, each under all that went into it.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::rc::Rc;
 
-use mpj_engine::collective::{Call as Kind, Express, HeadStart, Side, Spans};
-use mpj_engine::{Comm, Engine, Span};
+use mpj_engine::collective::{Call as Kind, Express, HeadStart, Plan, Spans};
+use mpj_engine::datatype::Datatype;
+use mpj_engine::{ContextId, Engine, Span};
 use smallvec::SmallVec;
 
-use super::Form;
-use crate::bridge::Bridge;
+use super::{Form, Invocation};
+use crate::bridge::{Bridge, Handles};
 use crate::call::Guard;
-use crate::desk::Desk;
-use crate::env::Object;
 use crate::operand::Plain;
 
-type Table = SmallVec<[Span; 8]>;
+/// Enough that the calls of one loop seldom meet in a slot.
+const SLOTS: usize = 256;
+/// The multiplier of Fibonacci hashing.
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
-/// What Java has passed.
-pub(super) struct Invocation {
-    pub desk: Desk,
-    pub form: Form,
-    pub root: i32,
-    pub objects: [Object; 2],
+type Table = SmallVec<[Span<i64>; 8]>;
+
+/// All that decides a plan, but for the tables. A handle never comes to name something else.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Key {
+    comm: u64,
+    form: Form,
+    root: i32,
+    /// The count and the datatype of the input and of the output.
+    items: [(i64, u64); 2],
+}
+
+#[derive(Default)]
+struct Slot {
+    key: Key,
+    tables: [Vec<i64>; 2],
+    /// None if such a call takes the general path.
+    plan: Option<Rc<Plan>>,
+}
+
+/// The latest call of each hash, and its plan.
+pub struct Plans(Box<[Slot; SLOTS]>);
+
+impl Default for Plans {
+    fn default() -> Self {
+        Self(Box::new(std::array::from_fn(|_| Slot::default())))
+    }
 }
 
 impl Invocation {
     /// Takes a call as far as it goes on the express path. It breaks off with what it has done,
     /// unless it gets to the end.
     #[inline(always)]
-    pub fn try_express(
-        &self,
-        guard: &mut Guard,
-        engine: &Engine,
-        comm: &Comm,
-    ) -> ControlFlow<HeadStart> {
-        let done = &mut HeadStart::default();
-        // The calls that are usually tiny each get a copy in which all that is known is folded away.
-        let outcome = match self.form.kind().filter(|_| self.form.has(Form::PLAIN)) {
-            Some(Kind::Barrier) => self.run(|| Kind::Barrier, guard, engine, comm, done),
-            Some(Kind::Bcast) => self.run(|| Kind::Bcast, guard, engine, comm, done),
-            Some(Kind::Allreduce) => self.run(|| Kind::Allreduce, guard, engine, comm, done),
-            Some(call) => self.run(|| call, guard, engine, comm, done),
-            None => None,
+    pub(super) fn try_express(&self, guard: &mut Guard, engine: &Engine) -> ControlFlow<HeadStart> {
+        let Self { desk, form, objects, .. } = *self;
+        let plain = |side| match form.has_side(side) {
+            true => desk.plain(side, objects[side]),
+            false => Some(Plain::absent()),
         };
-        outcome.map_or(Break(*done), Continue)
-    }
-
-    #[inline(never)]
-    fn run(
-        &self,
-        call: impl Fn() -> Kind,
-        guard: &mut Guard,
-        engine: &Engine,
-        comm: &Comm,
-        head_start: &mut HeadStart,
-    ) -> Option<()> {
-        let Self { desk, form, root, objects } = *self;
-        let call = call();
-        let [input_is_cut, output_is_cut] = cuts(call)?;
-        let bridge = &*guard.binding();
-        let plain = |side: usize| match call != Kind::Barrier && form.has(Form::INPUT << side) {
-            true => desk.staged(side).plain(bridge, objects[side]).map(Some),
-            false => Some(None),
+        let (Some(plan), Some(input), Some(output)) =
+            (self.plan(guard.binding(), engine), plain(0), plain(1))
+        else {
+            return Break(HeadStart::default());
         };
-        let (input, output) = (plain(0)?, plain(1)?);
-        let operation = match (form.predefined(), input.as_ref().or(output.as_ref())) {
-            (Some(op), Some(operand)) if call.is_reduction() => {
-                Some((op, op.kernel(operand.datatype).ok()?))
-            }
-            _ => None,
+        let (sides, waits) = ([input.side(), output.side()], desk.waits());
+        let mut underway = match plan.start(engine, sides, || desk.is_aliased(), waits) {
+            Ok(underway) => underway,
+            Err(head_start) => return Break(head_start),
         };
-        let [input_rows, output_rows] = form.tables(desk);
-        let (ins, outs) = match call.is_neighbourhood() {
-            true => comm.degrees().ok()?,
-            false => (comm.routes.len(), comm.routes.len()),
-        };
-        let (mut input_table, mut output_table) = (Table::new(), Table::new());
-        let input = match input {
-            Some(plain) if call.is_reduction() && input_is_cut => Some((
-                desk.pocketed(0, plain.region),
-                shares(&plain, input_rows, &mut input_table)?,
-            )),
-            Some(plain) => {
-                let blocks = input_is_cut.then_some(outs);
-                Some((
-                    desk.pocketed(0, plain.region),
-                    spans(bridge, &plain, blocks, input_rows, &mut input_table)?,
-                ))
-            }
-            None => None,
-        };
-        let output = match output {
-            Some(plain) => {
-                let blocks = output_is_cut.then_some(ins);
-                Some((
-                    desk.pocketed(1, plain.region),
-                    spans(bridge, &plain, blocks, output_rows, &mut output_table)?,
-                ))
-            }
-            None => None,
-        };
-        let express = Express {
-            call,
-            root,
-            operation,
-            input: input.as_ref().map(|(memory, spans)| Side(memory, *spans)),
-            output: output.as_ref().map(|(memory, spans)| Side(memory, *spans)),
-            is_aliased: desk.is_aliased(),
-            waits: desk.waits(),
-        };
-        let mut underway = express.start(engine, comm)?;
         let outcome = guard.spin_express(
             engine,
-            desk.waits(),
+            waits,
             #[inline(always)]
             || underway.look(engine),
         );
         if outcome.is_none() {
-            *head_start = underway.head_start;
-            output.iter().for_each(|(memory, _)| memory.empty_pocket());
+            output.memory.empty_pocket();
+            return Break(underway.head_start);
+        }
+        desk.hand_back(&output.memory);
+        Continue(())
+    }
+
+    #[inline(always)]
+    fn plan(&self, bridge: &mut Bridge, engine: &Engine) -> Option<Rc<Plan>> {
+        let Self { desk, comm, form, root, .. } = *self;
+        if !form.has(Form::PLAIN) {
             return None;
         }
-        output.iter().for_each(|(memory, _)| desk.hand_back(memory));
-        Some(())
+        let items = [0, 1].map(|side| match form.has_side(side) {
+            true => (desk.staged(side).count, desk.staged(side).datatype),
+            false => (0, 0),
+        });
+        let (key, tables) = (Key { comm, form, root, items }, form.tables(desk));
+        let slot = &mut bridge.plans.0[key.slot()];
+        if slot.key != key || form.has_tables() && slot.tables != tables {
+            slot.fill(key, tables, &bridge.datatypes, engine);
+        }
+        slot.plan.clone()
+    }
+}
+
+impl Slot {
+    #[inline(never)]
+    fn fill(
+        &mut self,
+        key: Key,
+        tables: [&[i64]; 2],
+        datatypes: &Handles<Datatype>,
+        engine: &Engine,
+    ) {
+        self.key = key;
+        tables.iter().zip(&mut self.tables).for_each(|(&table, kept)| table.clone_into(kept));
+        self.plan = key.plan(tables, datatypes, engine).map(Rc::new);
+    }
+}
+
+impl Key {
+    #[inline(always)]
+    fn slot(&self) -> usize {
+        let Self { comm, form, root, items: [input, output] } = *self;
+        let words =
+            [comm, form.0.into(), root as u64, input.0 as u64, input.1, output.0 as u64, output.1];
+        // A sum of products has no chain of steps to wait for.
+        let product = |(turn, word): (u32, u64)| word.wrapping_mul(GOLDEN.wrapping_pow(turn));
+        let hash = (1..).zip(words).map(product).fold(0, u64::wrapping_add);
+        (hash >> (u64::BITS - SLOTS.ilog2())) as usize
+    }
+
+    #[inline]
+    fn plan(
+        &self,
+        tables: [&[i64]; 2],
+        datatypes: &Handles<Datatype>,
+        engine: &Engine,
+    ) -> Option<Plan> {
+        let (call, comm) = (self.form.kind()?, engine.comm(ContextId::from_bits(self.comm)).ok()?);
+        let (ins, outs) = match call.is_neighbourhood() {
+            true => comm.degrees().ok()?,
+            false => (comm.routes.len(), comm.routes.len()),
+        };
+        let (mut rooms, mut sides, mut operation) = ([Table::new(), Table::new()], [None; 2], None);
+        for (side, room) in rooms.iter_mut().enumerate().filter(|(it, _)| self.form.has_side(*it)) {
+            let (count, datatype) = (self.items[side].0, datatypes.get(self.items[side].1)?);
+            sides[side] = Some(match (cuts(call)?[side], tables[side]) {
+                (false, _) => Spans::One(Span::of_items(0, count, datatype)?),
+                (true, bounds) if call.is_reduction() => shares(datatype, bounds, room)?,
+                (true, []) => {
+                    let blocks = [outs, ins][side];
+                    Spans::Even(Span::of_items(0, count * blocks as i64, datatype)?, blocks)
+                }
+                (true, rows) => each(datatypes, datatype, rows, room)?,
+            });
+            if let (None, true, Some(op)) = (operation, call.is_reduction(), self.form.predefined())
+            {
+                operation = Some((op, op.kernel(datatype).ok()?));
+            }
+        }
+        let [input, output] = sides;
+        Express { call, root: self.root, operation, input, output }.plan(engine, &comm)
     }
 }
 
 /// Whether the input and the output have a block for each partner, if the express path knows the call.
-#[inline(always)]
+#[inline]
 fn cuts(call: Kind) -> Option<[bool; 2]> {
     use Kind::*;
     Some(match call {
@@ -140,37 +179,30 @@ fn cuts(call: Kind) -> Option<[bool; 2]> {
     })
 }
 
-/// Where a buffer's `blocks` lie, or else its one block. `rows` are from `mpjdev.Blocks`.
-#[inline(always)]
-fn spans<'a>(
-    bridge: &Bridge,
-    plain: &Plain,
-    blocks: Option<usize>,
+/// Where the blocks lie that have `rows` from `mpjdev.Blocks`.
+#[inline]
+fn each<'a>(
+    datatypes: &Handles<Datatype>,
+    common: &Datatype,
     rows: &[i64],
-    table: &'a mut Table,
+    room: &'a mut Table,
 ) -> Option<Spans<'a>> {
-    let first = |blocks: usize| plain.span(0, plain.count * blocks as i64, plain.datatype);
-    match blocks {
-        None => return first(1).map(Spans::One),
-        Some(blocks) if rows.is_empty() => return first(blocks).and(first(1)).map(Spans::Even),
-        Some(_) => {}
-    }
     for &[count, displacement, datatype] in rows.as_chunks().0 {
         let (displacement, datatype) = match datatype {
-            0 => (displacement.checked_mul(plain.datatype.extent())?, plain.datatype),
-            _ => (displacement, bridge.datatypes.get(datatype as u64)?),
+            0 => (displacement.checked_mul(common.extent())?, common),
+            _ => (displacement, datatypes.get(datatype as u64)?),
         };
-        table.push(plain.span(displacement, count, datatype)?);
+        room.push(Span::of_items(displacement, count, datatype)?);
     }
-    Some(Spans::Each(table))
+    Some(Spans::Each(room))
 }
 
 /// Where each rank's share of a vector lies, between its two `bounds`.
 #[inline]
-fn shares<'a>(plain: &Plain, bounds: &[i64], table: &'a mut Table) -> Option<Spans<'a>> {
+fn shares<'a>(datatype: &Datatype, bounds: &[i64], room: &'a mut Table) -> Option<Spans<'a>> {
     for pair in bounds.windows(2) {
-        let start = pair[0].checked_mul(plain.datatype.extent())?;
-        table.push(plain.span(start, pair[1] - pair[0], plain.datatype)?);
+        let start = pair[0].checked_mul(datatype.extent())?;
+        room.push(Span::of_items(start, pair[1] - pair[0], datatype)?);
     }
-    Some(Spans::Each(table))
+    Some(Spans::Each(room))
 }

@@ -2,18 +2,19 @@
 
 mod express;
 
-use std::ops::ControlFlow::Break;
+use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
-use mpj_engine::collective::{self, Block, Blocks, Call as Kind, Collective, Operation};
+use mpj_engine::collective::{self, Block, Blocks, Call as Kind, Collective, HeadStart, Operation};
 use mpj_engine::op::Predefined;
 use mpj_engine::{
     Bytes, Completion, ContextId, Element, Engine, Pending, Product, Request, Result, Shape,
     Status, error,
 };
 
+pub use self::express::Plans;
 use crate::bridge::Bridge;
-use crate::call::{Call, enter};
+use crate::call::{Call, Guard, enter};
 use crate::desk::Desk;
 use crate::env::{Class, Env, Object};
 use crate::operand::Operand;
@@ -22,7 +23,7 @@ use crate::parcel::EMPTY_GROUP;
 use crate::user_function::JavaFunction;
 
 /// Which call this is, and what comes with it, as `mpjdev.Invocation` packs them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(transparent)]
 struct Form(u32);
 
@@ -40,6 +41,17 @@ impl Form {
     #[inline]
     fn has(self, flag: u32) -> bool {
         self.0 & flag != 0
+    }
+
+    /// Whether there is an input, which is side 0, or an output.
+    #[inline]
+    fn has_side(self, side: usize) -> bool {
+        self.has(Self::INPUT << side)
+    }
+
+    #[inline]
+    fn has_tables(self) -> bool {
+        self.has(Self::TABLE | Self::TABLE << 1)
     }
 
     /// None for Reduce_local.
@@ -220,11 +232,36 @@ extern "system" fn Java_mpjdev_Invocation_start(
 ) -> u64 {
     enter(env, call, |guard| {
         let engine = guard.engine()?;
-        let comm = engine.comm(ContextId::from_bits(comm))?;
-        let call = express::Invocation { desk, form, root, objects: [input, output] };
-        let Break(head_start) = call.try_express(guard, &engine, &comm) else {
-            return Ok(COMPLETE);
-        };
+        let call = Invocation { desk, comm, form, root, objects: [input, output] };
+        match call.try_express(guard, &engine) {
+            Continue(()) => Ok(COMPLETE),
+            Break(head_start) => call.start(guard, &engine, head_start, function),
+        }
+    })
+}
+
+/// What Java has passed.
+#[derive(Clone, Copy)]
+struct Invocation {
+    desk: Desk,
+    comm: u64,
+    form: Form,
+    root: i32,
+    objects: [Object; 2],
+}
+
+impl Invocation {
+    /// Takes the general path. Apart from the express path, it leaves that its registers.
+    #[inline(never)]
+    fn start(
+        self,
+        guard: &mut Guard,
+        engine: &Engine,
+        head_start: HeadStart,
+        function: Object,
+    ) -> Result<u64> {
+        let Self { desk, comm, form, root, objects: [input, output] } = self;
+        let (env, comm) = (Env::current(), engine.comm(ContextId::from_bits(comm))?);
         let failed = form.has(Form::FAILED);
         let (bridge, ranks) = (guard.binding(), comm.routes.len());
         let [input, output] = form.operands(desk, bridge, [input, output])?;
@@ -232,7 +269,7 @@ extern "system" fn Java_mpjdev_Invocation_start(
         let mut arguments = Arguments { failed, ..Arguments::default() };
         let kind = form.kind();
         let call = Collective {
-            engine: &engine,
+            engine,
             comm: &comm,
             call: kind.unwrap_or(Kind::Reduce),
             head_start,
@@ -277,9 +314,9 @@ extern "system" fn Java_mpjdev_Invocation_start(
                 reduce(call, reduction, &mut arguments, [input, output], input_table)
             }
         };
-        let request = arguments.finish(&engine, started?);
-        conclude(guard, &engine, desk, request)
-    })
+        let request = arguments.finish(engine, started?);
+        conclude(guard, engine, desk, request)
+    }
 }
 
 #[inline]

@@ -135,6 +135,14 @@ pub fn fixed_options(version: u32) -> Vec<&'static str> {
         "-XX:CompileCommand=dontinline,mpjdev.ObjectGroup::read",
         "-XX:CompileCommand=dontinline,mpjdev.ObjectGroup::write",
     ]);
+    // It would take these for too large, once it had compiled each with all that it calls. A tiny
+    // collective then spends a sixth of its time on making the objects that they pass each other.
+    options.extend([
+        "-XX:CompileCommand=inline,mpi.ReducingComm::reduce",
+        "-XX:CompileCommand=inline,mpjdev.Collective::start",
+        "-XX:CompileCommand=inline,mpjdev.Invocation::*put",
+        "-XX:CompileCommand=inline,mpjdev.Blocks::stage",
+    ]);
     // Older versions do not warn without it, and start more slowly with it.
     if version >= 24 {
         options.push("--enable-native-access=ALL-UNNAMED");

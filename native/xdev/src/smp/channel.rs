@@ -3,6 +3,7 @@
 //! Invariant: a chunk belongs to its owner while it is in the free list, and to the receiver from
 //! the frame that names it until the read position passes that frame.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::slice;
 use std::sync::Arc;
@@ -193,6 +194,8 @@ pub struct Incoming {
     pub from: Peer,
     /// Chunks that are finished with, and not yet released.
     chunks: usize,
+    /// The descriptor of the frame that [`Incoming::peek`] has shown, until it is skipped.
+    shown: Cell<Option<u32>>,
     sender: Arc<Segment>,
     _own: Arc<Segment>,
 }
@@ -202,7 +205,8 @@ impl Incoming {
     pub fn open(own: Arc<Segment>, caller: usize, from: Peer, sender: Arc<Segment>) -> Self {
         // SAFETY: `Self` keeps `own` beside the ring.
         let ring = unsafe { own.ring(caller) };
-        Self { ring, receiver: Receiver::default(), from, chunks: 0, sender, _own: own }
+        let (receiver, shown) = Default::default();
+        Self { ring, receiver, from, chunks: 0, shown, sender, _own: own }
     }
 
     /// The next frame, if there is one.
@@ -211,11 +215,12 @@ impl Incoming {
         let (line, bits) = self.receiver.peek(&self.ring)?;
         let (start, descriptor) = (self.ring.line(line), Descriptor::from_bits(bits));
         let fragment = descriptor.fragment(start, &self.sender);
+        self.shown.set(Some(bits));
         if descriptor.len > LINE - PREFIX {
             let first_lines = 0..descriptor.len.min(PREFETCH_BYTES).div_ceil(LINE);
             first_lines.for_each(|line| prefetch(fragment.wrapping_add(line * LINE)));
-            prefetch(self.ring.line(line + descriptor.lines()));
         }
+        prefetch(self.ring.line(line + descriptor.lines()));
         // SAFETY: the frame is published and its length checked, so its lines and its chunk are
         // mapped. The sender leaves them alone until `skip`, which ends this borrow.
         unsafe {
@@ -225,10 +230,9 @@ impl Incoming {
     }
 
     /// Moves past the frame that [`Incoming::peek`] has shown.
-    #[inline]
+    #[inline(always)]
     pub fn skip(&mut self) {
-        let (_, bits) = self.receiver.peek(&self.ring).expect("a frame has been shown");
-        let descriptor = Descriptor::from_bits(bits);
+        let descriptor = Descriptor::from_bits(self.shown.take().expect("a frame has been shown"));
         self.chunks += usize::from(descriptor.chunk.is_some());
         let mut must_wake = self.receiver.consume(&self.ring, descriptor.lines());
         if self.chunks >= CHUNKS_PER_RELEASE

@@ -48,6 +48,7 @@ impl Unattached {
             neighbours: Vec::new(),
             local_ranks: Vec::new(),
             incoming: Vec::new(),
+            rings: Vec::new(),
             next: 0,
             callers_seen: 0,
             free_chunks: (0..CHUNKS as u8).rev().collect(),
@@ -56,10 +57,11 @@ impl Unattached {
         };
         for (index, &(peer, token)) in locals.iter().enumerate() {
             let segment = Arc::new(smp.own.open_sibling(token)?);
-            smp.neighbours.push(Neighbour { peer, segment, outgoing: None, incoming: None });
+            smp.neighbours.push(Neighbour { peer, segment, outgoing: None });
             smp.local_ranks.resize(smp.local_ranks.len().max(peer.index() + 1), u32::MAX);
             smp.local_ranks[peer.index()] = index as u32;
         }
+        smp.rings = vec![u32::MAX; smp.local_ranks.len()];
         Ok(smp)
     }
 }
@@ -68,8 +70,6 @@ struct Neighbour {
     peer: Peer,
     segment: Arc<Segment>,
     outgoing: Option<Outgoing>,
-    /// Its place among the rings that are in use.
-    incoming: Option<usize>,
 }
 
 /// The shared-memory device.
@@ -82,6 +82,8 @@ pub struct Smp {
     local_ranks: Vec<u32>,
     /// Only the rings that are in use are polled.
     incoming: Vec<Incoming>,
+    /// Each peer's place among them, or `u32::MAX`.
+    rings: Vec<u32>,
     /// The ring to poll first, which rotates so that no peer is starved.
     next: usize,
     callers_seen: u32,
@@ -110,9 +112,10 @@ impl Smp {
             return;
         }
         self.callers_seen = count;
-        for (caller, neighbour) in self.neighbours.iter_mut().enumerate() {
-            if neighbour.incoming.is_none() && self.own.caller_flag(caller).load(Relaxed) {
-                neighbour.incoming = Some(self.incoming.len());
+        for (caller, neighbour) in self.neighbours.iter().enumerate() {
+            let ring = &mut self.rings[neighbour.peer.index()];
+            if *ring == u32::MAX && self.own.caller_flag(caller).load(Relaxed) {
+                *ring = self.incoming.len() as u32;
                 let (own, theirs) = (self.own.clone(), neighbour.segment.clone());
                 self.incoming.push(Incoming::open(own, caller, neighbour.peer, theirs));
             }
@@ -160,15 +163,14 @@ impl Device for Smp {
         self.reaches(peer)
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&self, from: Peer) -> Option<(&Header, &[u8])> {
-        self.incoming[self.neighbour(from).incoming?].peek()
+        self.incoming.get(self.rings[from.index()] as usize)?.peek()
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self, from: Peer) {
-        let ring = self.neighbour(from).incoming.expect("a frame has been shown");
-        self.incoming[ring].skip();
+        self.incoming[self.rings[from.index()] as usize].skip();
     }
 
     fn flush(&mut self) -> bool {

@@ -1,192 +1,209 @@
 //! The messages of a call on the express path.
 
-use mpj_xdev::Pace;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
 
-use super::Side;
-use super::flow::Flow;
-use crate::collective::partners::{HeadStart, Partners};
+use mpj_xdev::{Pace, UNCUT_MAX};
+
+use super::plan::{Leg, Own, Plan};
+use crate::collective::partners::HeadStart;
 use crate::collective::signature::next_sequence;
 use crate::engine::Core;
-use crate::matching::Pattern;
-use crate::op::Kernel;
-use crate::p2p::{MessageId, Source};
-use crate::wire::{Header, Kind, Signature};
-use crate::{Comm, Element, Engine, Look, Memory, Run, Status};
+use crate::p2p::Source;
+use crate::wire::Header;
+use crate::{Comm, ContextId, Engine, Look, Memory, Run, Span, Status};
 
-/// A call that has sent what it could.
-pub struct Underway<'a, M> {
-    pub(super) comm: &'a Comm,
-    /// The hidden communicator on which the general path would count the call too.
-    pub(super) within: Option<&'a Comm>,
-    pub(super) sequence: i32,
-    pub(super) signature: Signature,
-    pub(super) flow: Flow<'a>,
-    /// If the call turns to the general path, it must pass this on.
-    pub head_start: HeadStart,
-    /// The sources whose message has yet to be seen. None if the call has to be declined.
-    pub(super) missing: Option<Partners>,
-    /// How a reduction combines, and from which rank on.
-    pub(super) reduction: Option<(Kernel, usize)>,
-    pub(super) output: Option<Side<'a, M>>,
-    /// This rank, while its own block waits in the scratch memory.
-    pub(super) kept: Option<usize>,
+/// A buffer argument of a call. One that the plan has no blocks in may be empty.
+pub struct Side<'a, M> {
+    /// Where its bytes are.
+    pub memory: &'a M,
+    /// The part of the memory that the user passed.
+    pub view: Range<usize>,
+    /// The byte of the view from which blocks are placed.
+    pub origin: i64,
 }
 
-/// Where a source's message lies.
-enum Seat {
-    Queue(MessageId),
-    Device,
+/// A memory that holds all the blocks of a buffer argument, and their origin in it.
+struct Anchor<'a, M>(&'a M, i64);
+
+impl<'a, M> Side<'a, M> {
+    #[inline(always)]
+    fn holding(&self, hull: Span<i64>) -> Option<Anchor<'a, M>> {
+        let placed = hull.placed(self.view.clone(), self.origin)?;
+        Some(Anchor(self.memory, placed.at as i64 - hull.at))
+    }
+}
+
+impl<'a, M> Anchor<'a, M> {
+    #[inline(always)]
+    fn run(&self, Span { at, len, element }: Span<i64>) -> Run<'a, M> {
+        Run(self.0, Span { at: (self.1 + at) as usize, len, element })
+    }
+}
+
+/// A call that has sent all of its messages.
+pub struct Underway<'a, M> {
+    plan: &'a Plan,
+    output: Anchor<'a, M>,
+    sequence: i32,
+    /// If the call turns to the general path, it must pass this on.
+    pub head_start: HeadStart,
+    /// The receives whose message must be seen to be sound before any is taken.
+    unseen: &'a [Leg],
+    /// How many of the receives have taken their message.
+    taken: usize,
+    /// This rank's own block, if it waits in the scratch memory.
+    kept: Option<&'a Own>,
+}
+
+impl Plan {
+    /// Sends this rank's frames, or else says what the general path need not do again.
+    ///
+    /// `is_aliased` says whether writing to the output might change the input. A call that never
+    /// `waits` has no time to poll sockets.
+    #[inline(always)]
+    pub fn start<'a, M: Memory>(
+        &'a self,
+        engine: &Engine,
+        [input, output]: [Side<'a, M>; 2],
+        is_aliased: impl FnOnce() -> bool,
+        waits: bool,
+    ) -> Result<Underway<'a, M>, HeadStart> {
+        let (core, mut head_start) = (&mut *engine.core(), HeadStart::default());
+        let output = output.holding(self.hulls[1]).ok_or(head_start)?;
+        let input = match self.is_in_place {
+            true => Anchor(output.0, output.1),
+            false => input.holding(self.hulls[0]).ok_or(head_start)?,
+        };
+        if !(waits || self.receives.iter().all(|leg| leg.is_near))
+            || !core.is_clear_for_express(self.context, true)
+            || core.state.find_wrong_message(self.context, 1).is_some()
+        {
+            return Err(head_start);
+        }
+        let sequence = self.comm.next_call.get();
+        for leg in &self.sends {
+            let (header, data) = (leg.header.tagged(sequence), input.run(leg.span));
+            if !core.send_whole(leg.peer, &header, Pace::Prompt, &data) {
+                return Err(head_start);
+            }
+            head_start.sent = head_start.sent.with(leg.partner);
+        }
+        // This rank's own block is dealt with while the others' are on their way.
+        let mut kept = None;
+        if let Some(own) = &self.own {
+            let block = &mut core.state.scratch[0][..own.from.len];
+            input.run(own.from).read(0, block);
+            match self.kernel.is_some() || is_aliased() {
+                true => kept = Some(own),
+                false => output.run(own.to).write(block),
+            }
+        }
+        // The general path can go on from some edges, and a repeated edge's next message shows only
+        // once the last is gone. Other calls take all of their messages or none.
+        let unseen = self.receives.get(1..).filter(|_| !self.is_along_edges).unwrap_or_default();
+        Ok(Underway { plan: self, output, sequence, head_start, unseen, taken: 0, kept })
+    }
 }
 
 impl<M: Memory> Underway<'_, M> {
-    /// Whether every destination now has its message.
-    #[inline(always)]
-    pub(super) fn send(&mut self, core: &mut Core, input: Option<Side<M>>) -> bool {
-        for dest in self.flow.dests.from(self.flow.first()) {
-            let edge = self.flow.to(dest);
-            let (route, data) = (self.comm.routes[edge.rank], input.map(|it| it.of(edge.block)));
-            let (element, len) = shape_of(data.as_ref());
-            let mut header = Header::new(Kind::Eager, 0, len);
-            (header.context, header.signature) = (route.context.bits(), self.signature);
-            header.set_envelope(self.comm.rank as i32, self.sequence, element);
-            if !core.send_whole(route.peer, &header, Pace::Prompt, data.as_ref()) {
-                return false;
-            }
-            self.head_start.sent = self.head_start.sent.with(Partners::only(dest));
-        }
-        true
-    }
-
-    /// Deals with this rank's own block while the others' are on their way.
-    #[inline(always)]
-    pub(super) fn keep(&mut self, core: &mut Core, input: Option<Side<M>>, is_aliased: bool) {
-        if let (Some(rank), Some(input), Some(output)) = (self.kept, input, self.output) {
-            let own = input.of(rank);
-            let kept = &mut core.state.scratch[0][..own.1.len];
-            own.read(0, kept);
-            if !is_aliased && self.reduction.is_none() {
-                output.of(rank).write(kept);
-                self.kept = None;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn seat(&self, core: &mut Core, rank: usize) -> Seat {
-        let pattern = Pattern { source: rank as i32, tag: self.sequence };
-        core.state
-            .find_unexpected(self.comm.context, true, pattern)
-            .map_or(Seat::Device, Seat::Queue)
-    }
-
     /// Looks for the messages that are missing, and ends the call if none is.
     #[inline(always)]
     pub fn look(&mut self, engine: &Engine) -> Look {
         let core = &mut *engine.core();
-        let Some(missing) = self.missing else {
-            return Look::Declined;
-        };
-        for source in missing.from(self.flow.first()) {
-            let edge = self.flow.from(source);
-            let room = self.output.map(|output| output.of(edge.block));
-            let near = Some(self.comm.routes[edge.rank].peer).filter(|&it| core.device.is_near(it));
-            let is_sound = match self.seat(core, edge.rank) {
-                Seat::Queue(id) => (core.state.inbox.messages[id].whole())
-                    .is_some_and(|(header, payload)| self.is_sound(header, payload, &room)),
-                Seat::Device => match near.map(|peer| core.device.peek(peer)) {
-                    Some(None) => return Look::Nothing,
-                    Some(Some((header, payload))) if self.is_ours(&Header::from_bytes(header)) => {
-                        self.is_sound(&Header::from_bytes(header), payload, &room)
-                    }
-                    _ => return core.pass_frame(near),
-                },
-            };
-            if !is_sound {
-                return Look::Declined;
-            }
-            self.missing = self.missing.map(|missing| missing.but(Partners::only(source)));
-            // A repeated edge's next message shows only once this one is gone.
-            if let (Some(_), Some(room)) = (self.flow.neighbourhood, room) {
-                self.take(core, edge.rank, |block| room.write(block));
-                self.head_start.received = self.head_start.received.with(Partners::only(source));
-            }
+        if let Break(look) = self.receive_all(core) {
+            return look;
         }
-        if self.flow.neighbourhood.is_none() {
-            self.take_all(core);
+        let Plan { comm, within, kernel, hulls: [_, output], .. } = self.plan;
+        match (kernel, self.kept) {
+            (Some(_), _) => {
+                let result = &core.state.scratch[self.accumulator()][..output.len];
+                self.output.run(*output).write(result);
+            }
+            (None, Some(own)) => {
+                self.output.run(own.to).write(&core.state.scratch[0][..own.to.len])
+            }
+            (None, None) => {}
         }
-        self.count(core, self.comm);
-        self.within.into_iter().for_each(|within| self.count(core, within));
+        self.count(core, self.plan.context, comm);
+        within.iter().for_each(|within| self.count(core, within.context, within));
         Look::Received(Status::EMPTY)
     }
 
     #[inline(always)]
-    fn is_ours(&self, header: &Header) -> bool {
-        matches!(header.kind, Kind::Eager | Kind::Announce)
-            && header.is_collective()
-            && (header.context, header.tag) == (self.comm.context.bits(), self.sequence)
-    }
-
-    #[inline(always)]
-    fn is_sound(&self, header: &Header, payload: &[u8], room: &Option<Run<M>>) -> bool {
-        (header.signature, header.flags) == (self.signature, 0)
-            && header.is_all_of(payload)
-            && (header.element(), payload.len()) == shape_of(room.as_ref())
-    }
-
-    /// Takes the message of a rank, which has been seen to be sound.
-    #[inline(always)]
-    fn take(&self, core: &mut Core, rank: usize, read: impl FnOnce(&[u8])) {
-        if let Seat::Queue(id) = self.seat(core, rank) {
-            read(core.state.inbox.messages[id].whole().expect("it was whole").1);
-            core.state.consume(id);
-        } else {
-            let peer = self.comm.routes[rank].peer;
-            let block = core.device.peek(peer).expect("it was there").1;
-            let len = block.len();
-            read(block);
-            core.skip_whole(peer, len);
+    fn receive_all(&mut self, core: &mut Core) -> ControlFlow<Look> {
+        while let [leg, rest @ ..] = self.unseen {
+            self.meet(core, leg, false)?;
+            self.unseen = rest;
         }
+        while let Some(leg) = self.plan.receives.get(self.taken) {
+            self.meet(core, leg, true)?;
+            self.head_start.received = self.head_start.received.with(leg.partner);
+            self.taken += 1;
+        }
+        Continue(())
     }
 
+    /// Goes on if a source's message is here and sound, and then `takes` it or leaves it.
     #[inline(always)]
-    fn take_all(&self, core: &mut Core) {
-        let (kernel, first) = self.reduction.unzip();
-        let ranks = self.flow.sources.with(self.kept.map_or(Partners::NONE, Partners::only));
-        let (mut room, mut combined) = (std::mem::take(&mut core.state.scratch), false);
-        let [kept, result] = &mut *room else { unreachable!("there are two blocks") };
-        for rank in ranks.from(first.unwrap_or(self.flow.first())) {
-            let place = self.output.map(|output| output.of(rank));
-            let len = shape_of(place.as_ref()).1;
-            let mut read = |block: &[u8]| match (kernel, &place) {
-                (Some(kernel), _) if combined => kernel.combine(block, &mut result[..len]),
-                (Some(_), _) => result[..len].copy_from_slice(block),
-                (None, place) => place.iter().for_each(|place| place.write(block)),
-            };
-            if Some(rank) == self.kept {
-                read(&kept[..len]);
-            } else {
-                self.take(core, rank, read);
+    fn meet(&self, core: &mut Core, leg: &Leg, takes: bool) -> ControlFlow<Look> {
+        let (Core { device, state }, wanted) = (&mut *core, leg.header.tagged(self.sequence));
+        let queued = state.find_unexpected(self.plan.context, true, wanted.pattern());
+        let (header, block) = match queued {
+            Some(id) => match state.inbox.messages[id].whole() {
+                Some((header, block)) => (header.bytes(), block),
+                None => return Break(Look::Declined),
+            },
+            None if leg.is_near => device.peek(leg.peer).map_or(Break(Look::Nothing), Continue)?,
+            None => return Break(core.pass_frame(None)),
+        };
+        if !wanted.is_same(header) || block.len() != leg.span.len {
+            return Break(match wanted.is_for_same_receive(&Header::from_bytes(header)) {
+                true => Look::Declined,
+                false => core.pass_frame(Some(leg.peer)),
+            });
+        }
+        if takes {
+            self.absorb(leg, block, &mut state.scratch);
+            match queued {
+                Some(id) => state.consume(id),
+                None => core.skip_whole(leg.peer, leg.span.len),
             }
-            combined = kernel.is_some();
         }
-        if let (true, Some(output)) = (combined, self.output.map(|output| output.of(0))) {
-            output.write(&result[..output.1.len]);
+        Continue(())
+    }
+
+    /// The block of the scratch memory in which a reduction builds up: its first operand's.
+    #[inline(always)]
+    fn accumulator(&self) -> usize {
+        usize::from(self.kept.is_none_or(|own| own.turn > 0))
+    }
+
+    /// Puts the next block in its place, or combines it with those before it.
+    #[inline(always)]
+    fn absorb(&self, leg: &Leg, block: &[u8], [own, other]: &mut [[u8; UNCUT_MAX]; 2]) {
+        let Some(kernel) = self.plan.kernel else {
+            return self.output.run(leg.span).write(block);
+        };
+        let (own, other) = (&mut own[..block.len()], &mut other[..block.len()]);
+        let is_own_next = self.kept.is_some_and(|own| own.turn == self.taken + 1);
+        match (self.accumulator(), self.taken, is_own_next) {
+            (0, ..) => kernel.combine(block, own),
+            (_, 0, true) => kernel.combine_into(own, block, other),
+            (_, 0, false) => other.copy_from_slice(block),
+            (.., is_own_next) => {
+                kernel.combine(block, other);
+                if is_own_next {
+                    kernel.combine(own, other);
+                }
+            }
         }
-        core.state.scratch = room;
     }
 
     /// Gives the finished call its place in a communicator's sequence.
     #[inline(always)]
-    fn count(&self, core: &mut Core, comm: &Comm) {
+    fn count(&self, core: &mut Core, context: ContextId, comm: &Comm) {
         let sequence = comm.next_call.replace(next_sequence(comm.next_call.get()));
-        let ledger = &mut core.state.contexts.table[comm.context].ledger;
-        ledger.begin(sequence, self.signature);
-        ledger.end(sequence);
+        core.state.contexts.table[context].ledger.note(sequence, self.plan.signature);
     }
-}
-
-/// The element and the size of a block, or of a barrier's lack of one.
-#[inline(always)]
-fn shape_of<M>(block: Option<&Run<M>>) -> (Element, usize) {
-    block.map_or((Element::Packed, 0), |block| (block.1.element, block.1.len))
 }

@@ -1,13 +1,14 @@
 //! The express path, mixed at random with the general one, whose results it must give bit for bit.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
 
 use super::{collective, intercommunicators, sites, worlds};
 use crate::collective::{Block, Blocks, Call, Collective, Express, HeadStart, Operation};
-use crate::collective::{ROOT, Side, Spans, Underway};
+use crate::collective::{Plan, ROOT, Side, Spans, Underway};
 use crate::datatype::Datatype;
 use crate::op::Predefined;
 use crate::sim::{ROOMY, Sim};
@@ -18,11 +19,14 @@ use crate::{
 
 type Array = RefCell<Bytes>;
 
+/// The byte of its array from which an argument's blocks are placed, so that some lie before it.
+const ORIGIN: i64 = 16;
+
 /// One buffer argument, which both paths can reach.
 struct Argument {
     array: Rc<Array>,
-    /// One block, or one for each rank.
-    spans: Vec<Span>,
+    /// One block, or one for each rank, from the [`ORIGIN`].
+    spans: Vec<Span<i64>>,
     is_even: bool,
 }
 
@@ -32,7 +36,7 @@ impl Argument {
         let terms: Vec<_> = (0..counts.iter().sum()).map(term).collect();
         let span = |end: &mut usize, count: usize| {
             let at = std::mem::replace(end, *end + 8 * count);
-            Some(Span { at, len: 8 * count, element: Element::Double })
+            Some(Span { at: at as i64 - ORIGIN, len: 8 * count, element: Element::Double })
         };
         let array = Rc::new(Bytes::copy_of(bytemuck::cast_slice(&terms)).unwrap().into());
         Self { array, spans: counts.into_iter().scan(0, span).collect(), is_even }
@@ -47,21 +51,30 @@ impl Argument {
     }
 
     fn blocks(&self) -> Blocks {
-        let block = |span: &Span| self.whole().slice(span.at..span.at + span.len).into();
+        let block = |span: &Span<i64>| self.whole().slice(bytes(span)).into();
         match self.is_even {
             true => Blocks::Even(self.whole(), self.spans[0].len),
             false => Blocks::Each(self.spans.iter().map(block).collect()),
         }
     }
 
-    fn side(&self) -> Side<'_, Array> {
-        let spans = match self.spans[..] {
+    fn spans(&self) -> Spans<'_> {
+        let (len, blocks) = (self.array.borrow().len(), self.spans.len());
+        match self.spans[..] {
             [span] => Spans::One(span),
-            [first, ..] if self.is_even => Spans::Even(first),
+            [first, ..] if self.is_even => Spans::Even(Span { len, ..first }, blocks),
             _ => Spans::Each(&self.spans),
-        };
-        Side(&self.array, spans)
+        }
     }
+
+    fn side(&self) -> Side<'_, Array> {
+        Side { memory: &self.array, view: 0..self.array.borrow().len(), origin: ORIGIN }
+    }
+}
+
+fn bytes(span: &Span<i64>) -> Range<usize> {
+    let start = (ORIGIN + span.at) as usize;
+    start..start + span.len
 }
 
 /// One rank's part in one call.
@@ -209,7 +222,7 @@ impl Part {
             _ if self.call.is_neighbourhood() => start.neighbourhood(outgoing, incoming),
             _ => {
                 let (input, output) = (input.unwrap(), output.unwrap());
-                let ends = input.spans.iter().map(|span| span.at + span.len);
+                let ends = input.spans.iter().map(|span| bytes(span).end);
                 let bounds = std::iter::once(0).chain(ends).collect();
                 start.reduce_scatter(sum, input.whole(), output.whole(), bounds)
             }
@@ -217,17 +230,21 @@ impl Part {
         started.unwrap()
     }
 
-    fn express(&self, is_aliased: bool) -> Express<'_, Array> {
+    fn plan(&self, engine: &Engine, comm: &Rc<Comm>) -> Option<Plan> {
         let sum = (Predefined::Sum, Predefined::Sum.kernel(&double()).unwrap());
         Express {
             call: self.call,
             root: self.root,
             operation: self.call.is_reduction().then_some(sum),
-            input: self.input.as_ref().map(Argument::side),
-            output: self.output.as_ref().map(Argument::side),
-            is_aliased,
-            waits: true,
+            input: self.input.as_ref().map(Argument::spans),
+            output: self.output.as_ref().map(Argument::spans),
         }
+        .plan(engine, comm)
+    }
+
+    fn sides<'a>(&'a self, nothing: &'a Array) -> [Side<'a, Array>; 2] {
+        let absent = || Side { memory: nothing, view: 0..0, origin: 0 };
+        [&self.input, &self.output].map(|side| side.as_ref().map_or_else(absent, Argument::side))
     }
 }
 
@@ -248,6 +265,10 @@ fn run(kind: Kind, sites: &[Site], seed: u64, tries_express: bool) -> (Vec<Vec<u
     let (sim, mut rng) = (Sim::at(sites, seed, ROOMY), Rng::with_seed(seed));
     let (comms, mut short_cuts) = (kind.communicators(&sim.ranks, &mut rng), Vec::new());
     let calls: Vec<_> = (0..CALLS).map(|_| parts(&comms, &kind.calls(), &mut rng)).collect();
+    let plan = |(rank, part): (usize, &Part)| part.plan(&sim.ranks[rank], &comms[rank]);
+    let plans =
+        Vec::from_iter(calls.iter().map(|it| Vec::from_iter(it.iter().enumerate().map(plan))));
+    let nothing = Array::default();
     let mut ranks: Vec<_> = sites.iter().map(|_| (0, Stage::Between)).collect();
     for steps in 0.. {
         assert!(steps < 1_000_000, "seed {seed} hangs");
@@ -262,10 +283,12 @@ fn run(kind: Kind, sites: &[Site], seed: u64, tries_express: bool) -> (Vec<Vec<u
         };
         let general = |done| Stage::General(part.general(engine, comm, done));
         *stage = match std::mem::replace(stage, Stage::Between) {
-            Stage::Between => (tries_express && rng.u8(..5) > 0)
-                .then(|| part.express(rng.bool()).start(engine, comm))
-                .flatten()
-                .map_or_else(|| general(HeadStart::default()), Stage::Express),
+            Stage::Between => match &plans[*done][rank] {
+                Some(plan) if tries_express && rng.u8(..5) > 0 => plan
+                    .start(engine, part.sides(&nothing), || rng.bool(), true)
+                    .map_or_else(general, Stage::Express),
+                _ => general(HeadStart::default()),
+            },
             Stage::Express(mut underway) => match underway.look(engine) {
                 Look::Received(_) => {
                     short_cuts.push(part.call);
