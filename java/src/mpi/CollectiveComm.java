@@ -49,7 +49,7 @@ abstract class CollectiveComm extends PointToPointComm {
   }
 
   /** A datatype may be null or freed where it means nothing. */
-  private static Layout layout(Datatype type) {
+  static Layout layout(Datatype type) {
     return type == null || !type.usable ? null : type.layout;
   }
 }

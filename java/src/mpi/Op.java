@@ -78,8 +78,10 @@ public class Op implements AutoCloseable {
       Object inbuf, int inoffset, Object inoutbuf, int inoutoffset, int count, Datatype type) {
     Blocks in = CollectiveComm.blocks(inbuf, inoffset, count, type);
     Blocks inout = CollectiveComm.blocks(inoutbuf, inoutoffset, count, type);
-    MPI.COMM_WORLD.reduce(
-        Environment.call("Reduce_local"), Collective.REDUCE_LOCAL, in, inout, type, this, 0);
+    try (Call call = Environment.call("Reduce_local")) {
+      Reduction reduction = reduction(call, this, type);
+      Collective.REDUCE_LOCAL.start(call, MPI.COMM_WORLD.members(), in, inout, reduction, 0);
+    }
   }
 
   /**

@@ -1,10 +1,11 @@
 package mpi;
 
-import java.util.Arrays;
 import mpjdev.Blocks;
 import mpjdev.Call;
 import mpjdev.Collective;
+import mpjdev.Layout;
 import mpjdev.Reduction;
+import mpjdev.Scalar;
 
 /** The reductions of {@link Comm}. */
 abstract class ReducingComm extends AllToAllComm {
@@ -37,8 +38,11 @@ abstract class ReducingComm extends AllToAllComm {
     reduce(
         waiting("Reduce"),
         Collective.REDUCE,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         root);
@@ -70,8 +74,11 @@ abstract class ReducingComm extends AllToAllComm {
     return reduce(
         immediate("Ireduce"),
         Collective.REDUCE,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         root);
@@ -99,8 +106,11 @@ abstract class ReducingComm extends AllToAllComm {
     reduce(
         waiting("Allreduce"),
         Collective.ALLREDUCE,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         0);
@@ -129,8 +139,11 @@ abstract class ReducingComm extends AllToAllComm {
     return reduce(
         immediate("Iallreduce"),
         Collective.ALLREDUCE,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         0);
@@ -218,10 +231,10 @@ abstract class ReducingComm extends AllToAllComm {
         waiting("Reduce_scatter_block"),
         Collective.REDUCE_SCATTER_BLOCK,
         blocks(sendbuf, sendoffset, 0, type),
-        blocks(recvbuf, recvoffset, 0, type),
+        blocks(recvbuf, recvoffset, recvcount, type),
         type,
         op,
-        alike(recvcount));
+        null);
   }
 
   /**
@@ -248,10 +261,10 @@ abstract class ReducingComm extends AllToAllComm {
         immediate("Ireduce_scatter_block"),
         Collective.REDUCE_SCATTER_BLOCK,
         blocks(sendbuf, sendoffset, 0, type),
-        blocks(recvbuf, recvoffset, 0, type),
+        blocks(recvbuf, recvoffset, recvcount, type),
         type,
         op,
-        alike(recvcount));
+        null);
   }
 
   /**
@@ -276,8 +289,11 @@ abstract class ReducingComm extends AllToAllComm {
     reduce(
         waiting("Scan"),
         Collective.SCAN,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         0);
@@ -306,8 +322,11 @@ abstract class ReducingComm extends AllToAllComm {
     return reduce(
         immediate("Iscan"),
         Collective.SCAN,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         0);
@@ -335,8 +354,11 @@ abstract class ReducingComm extends AllToAllComm {
     reduce(
         waiting("Exscan"),
         Collective.EXSCAN,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         0);
@@ -365,17 +387,48 @@ abstract class ReducingComm extends AllToAllComm {
     return reduce(
         immediate("Iexscan"),
         Collective.EXSCAN,
-        blocks(sendbuf, sendoffset, count, type),
-        blocks(recvbuf, recvoffset, count, type),
+        sendbuf,
+        sendoffset,
+        recvbuf,
+        recvoffset,
+        count,
         type,
         op,
         0);
   }
 
-  final Request reduce(
-      Call call, Collective kind, Blocks send, Blocks receive, Datatype type, Op op, int root) {
+  private Request reduce(
+      Call call,
+      Collective kind,
+      Object sendbuf,
+      int sendoffset,
+      Object recvbuf,
+      int recvoffset,
+      int count,
+      Datatype type,
+      Op op,
+      int root) {
     try (call) {
       Reduction reduction = root == MPI.PROC_NULL ? null : Op.reduction(call, op, type);
+      Layout layout = layout(type);
+      if (count == 1
+          && layout != null
+          && reduction != null
+          && Scalar.reduce(
+              call,
+              kind,
+              members(),
+              sendbuf,
+              sendoffset,
+              recvbuf,
+              recvoffset,
+              layout,
+              reduction,
+              root)) {
+        return null;
+      }
+      Blocks send = blocks(sendbuf, sendoffset, count, type);
+      Blocks receive = blocks(recvbuf, recvoffset, count, type);
       return request(call, kind.start(call, members(), send, receive, reduction, root));
     }
   }
@@ -387,11 +440,5 @@ abstract class ReducingComm extends AllToAllComm {
       Reduction reduction = Op.reduction(call, op, type);
       return request(call, kind.scatter(call, members(), send, receive, reduction, shares));
     }
-  }
-
-  private int[] alike(int count) {
-    int[] counts = new int[size];
-    Arrays.fill(counts, count);
-    return counts;
   }
 }

@@ -1,6 +1,7 @@
 package mpjdev;
 
 import java.nio.Buffer;
+import java.nio.LongBuffer;
 
 /**
  * One buffer argument of a collective call: a block, or a block for each rank. Nothing is checked
@@ -31,7 +32,7 @@ public record Blocks(Object buffer, int offset, int count, Layout layout, Table 
   }
 
   Blocks withCount(int items) {
-    return items == count ? this : new Blocks(buffer, offset, items, layout, null);
+    return new Blocks(buffer, offset, items, layout, null);
   }
 
   /** With all of its packed objects, so that a count that is too small for them is an error. */
@@ -100,35 +101,46 @@ public record Blocks(Object buffer, int offset, int count, Layout layout, Table 
     return any;
   }
 
-  /** Stages primitive elements as the input or the output, and returns the object to pass. */
+  /**
+   * Stages primitive elements as the input or the output, with any table, and returns the object to
+   * pass.
+   */
   Object stage(Call call, boolean written, int ranks) {
-    if (table == null) return stage(call, written, buffer, count, layout);
-    // Staging checks the buffer's class against a layout, and the last one staged stands.
-    Object memory = stage(call, written, null, 0, layout);
-    for (int rank = 0; rank < ranks; rank++) {
-      if (countOf(rank) > 0) memory = stage(call, written, buffer, countOf(rank), layoutOf(rank));
-      if (countOf(rank) > 0 && table.layouts == null) break;
-    }
-    return memory;
+    if (table != null) return stageByTable(call, written, ranks);
+    return stage(call, written, buffer, count, layout, (long) count * ranks);
   }
 
-  private Object stage(Call call, boolean written, Object from, int items, Layout of) {
-    return written ? call.output(from, offset, items, of) : call.input(from, offset, items, of);
+  /** The table has for each block its count, its displacement, and its own layout or else zero. */
+  private Object stageByTable(Call call, boolean written, int ranks) {
+    LongBuffer rows = call.desk.table(written, 3 * ranks);
+    Element unit = buffer instanceof Buffer nio ? Element.ofBuffer(nio) : null;
+    Layout[] layouts = table.layouts;
+    Layout latest = null;
+    int items = 0;
+    long reach = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+      int each = table.counts[rank];
+      long displacement = table.displacements[rank];
+      Layout of = layouts == null || each == 0 ? layout : layouts[rank];
+      if (each > 0) {
+        // Staging checks the buffer's class against a layout, and the last one staged stands.
+        if (latest != null && of != latest) stage(call, written, buffer, items, latest, 0);
+        latest = of;
+        items = each;
+        reach = Math.max(reach, displacement + each);
+      }
+      if (layouts != null) displacement *= (unit == null ? of.element : unit).size;
+      rows.put(3 * rank, each).put(3 * rank + 1, displacement);
+      rows.put(3 * rank + 2, layouts == null ? 0 : of.handle);
+    }
+    if (latest == null) return stage(call, written, null, 0, layout, 0);
+    return stage(call, written, buffer, items, latest, reach);
   }
 
-  /** For each block, its count, its displacement and its own layout or else zero; or null. */
-  long[] rows(int ranks) {
-    if (table == null) return null;
-    long[] rows = new long[3 * ranks];
-    for (int rank = 0; rank < ranks; rank++) {
-      rows[3 * rank] = countOf(rank);
-      rows[3 * rank + 1] = table.displacements[rank];
-      if (table.layouts == null) continue;
-      Element unit = buffer instanceof Buffer nio ? Element.ofBuffer(nio) : layoutOf(rank).element;
-      rows[3 * rank + 1] *= unit.size;
-      rows[3 * rank + 2] = layoutOf(rank).handle;
-    }
-    return rows;
+  private Object stage(Call call, boolean written, Object from, int items, Layout of, long reach) {
+    return written
+        ? call.output(from, offset, items, of)
+        : call.input(from, offset, items, of, reach);
   }
 
   /** The objects of each of {@code ranks} blocks, all of which lie inside the array. */

@@ -119,6 +119,11 @@ public class Call implements AutoCloseable {
     return waits;
   }
 
+  /** Whether the call waits, is on a thread that never parks, and has no use for notes. */
+  boolean isSimple() {
+    return waits && (desk.address & Desk.PARKS) == 0;
+  }
+
   /** The desk argument of a native method. */
   public long desk() {
     return desk.address | (waits ? Desk.WAITS : 0);
@@ -128,7 +133,12 @@ public class Call implements AutoCloseable {
    * Stages a buffer that the operation reads, and returns the object to pass for it. Objects are
    * encoded here, which runs user code, so stage this before the output.
    */
-  public Object input(Object buffer, int offset, int count, Layout layout) {
+  public final Object input(Object buffer, int offset, int count, Layout layout) {
+    return input(buffer, offset, count, layout, count);
+  }
+
+  /** The same, for blocks of {@code count} items that together {@code reach} over so many. */
+  Object input(Object buffer, int offset, int count, Layout layout, long reach) {
     if (!layout.isDense()) inputLayout = layout;
     if (layout.element == Element.OBJECT) {
       Parcel parcel = parcel();
@@ -136,7 +146,7 @@ public class Call implements AutoCloseable {
       // An empty message has no bytes, so that it fits a receive of any type.
       return input(parcel, objects.capacity() == 0 ? 0 : objects.encode(parcel));
     }
-    inputMemory = Operands.stage(this, Desk.INPUT, buffer, offset, count, layout, null);
+    inputMemory = Operands.stage(this, Desk.INPUT, buffer, offset, count, layout, reach, null);
     return inputMemory;
   }
 
@@ -155,7 +165,7 @@ public class Call implements AutoCloseable {
       desk.stageItems(Desk.OUTPUT, 0, count, 0);
       return null;
     }
-    return Operands.stage(this, Desk.OUTPUT, buffer, offset, count, layout, inputMemory);
+    return Operands.stage(this, Desk.OUTPUT, buffer, offset, count, layout, 0, inputMemory);
   }
 
   /** Stages an output that takes a message of any type and length, and leaves it in a parcel. */

@@ -77,7 +77,16 @@ public enum Collective {
     return sends.isAtRoot() || receives.isAtRoot();
   }
 
-  /** How many blocks of a buffer argument this rank looks at. */
+  /** How many blocks of the send buffer this rank looks at. */
+  int sent(Members members, int root) {
+    return blocks(sends, members, root);
+  }
+
+  /** The same of the receive buffer. */
+  int received(Members members, int root, boolean inPlace) {
+    return this == EXSCAN && members.rank == 0 && !inPlace ? 0 : blocks(receives, members, root);
+  }
+
   private int blocks(Side side, Members members, int root) {
     int peers = members.isInter() ? members.remoteSize : members.size;
     if (!isRooted()) {
@@ -97,10 +106,9 @@ public enum Collective {
    */
   public Operation start(
       Call call, Members members, Blocks send, Blocks receive, Reduction reduction, int root) {
-    int sent = blocks(sends, members, root);
-    int received = blocks(receives, members, root);
+    int sent = sent(members, root);
     boolean inPlace = sent > 0 && send.isInPlace();
-    if (this == EXSCAN && members.rank == 0 && !inPlace) received = 0;
+    int received = received(members, root, inPlace);
     if (received > 0 && receive.isInPlace()) received = 0;
     if (inPlace) sent = 0;
     if (sent > 0) send.check(call, sent);
@@ -142,27 +150,21 @@ public enum Collective {
    * As {@link #start}, for a reduction of which each rank gets its share of the items.
    *
    * @param send the vector, whose count is ignored
-   * @param receive room for this rank's share, whose count is ignored
+   * @param receive room for this rank's share, whose count is that of every share if they are alike
+   * @param shares ignored if they are alike
    */
   public Operation scatter(
       Call call, Members members, Blocks send, Blocks receive, Reduction reduction, int[] shares) {
-    Blocks.checkLength(call, "counts", shares == null ? -1 : shares.length, members.size);
-    long[] bounds = new long[members.size + 1];
-    for (int rank = 0; rank < members.size; rank++) {
-      if (shares[rank] < 0) {
-        throw call.error(
-            ErrorClass.COUNT,
-            "the count for rank " + rank + " is " + shares[rank] + ", but it cannot be negative.");
-      }
-      bounds[rank + 1] = bounds[rank] + shares[rank];
-    }
+    long[] bounds = this == REDUCE_SCATTER ? bounds(call, shares, members.size) : null;
+    int own = bounds == null ? share(call, members.rank, receive.count()) : shares[members.rank];
+    long first = bounds == null ? (long) own * members.rank : bounds[members.rank];
+    long total = bounds == null ? (long) own * members.size : bounds[members.size];
     boolean inPlace = send.isInPlace();
     if (receive.isInPlace() || inPlace && members.isInter()) {
       throw call.error(ErrorClass.BUFFER, "IN_PLACE cannot stand for this buffer. Pass a buffer.");
     }
-    int total = (int) Math.min(bounds[members.size], Integer.MAX_VALUE);
-    Blocks vector = (inPlace ? receive : send).withCount(total);
-    Blocks share = receive.withCount((int) (bounds[members.rank + 1] - bounds[members.rank]));
+    Blocks vector = (inPlace ? receive : send).withCount((int) Math.min(total, Integer.MAX_VALUE));
+    Blocks share = receive.withCount(own);
     vector.check(call, 1);
 
     Invocation invocation = new Invocation(call, ordinal());
@@ -171,7 +173,7 @@ public enum Collective {
       ObjectBuffer[] incoming = share.objects(call, 1);
       invocation.input(vector.objects(call, 1));
       invocation.output(incoming);
-      invocation.aftermath().takeShareFrom((int) (bounds[members.rank] * vector.layout().size));
+      invocation.aftermath().takeShareFrom((int) (first * vector.layout().size));
     } else {
       invocation.input(vector, 1);
       invocation.output(share, 1);
@@ -179,5 +181,22 @@ public enum Collective {
     }
     call.noteCollective(vector, 1, share, 1, ObservedCall.NONE);
     return invocation.start(members.comm, 0);
+  }
+
+  /** The item at which each rank's share starts, and that at which the last ends. */
+  private static long[] bounds(Call call, int[] shares, int size) {
+    Blocks.checkLength(call, "counts", shares == null ? -1 : shares.length, size);
+    long[] bounds = new long[size + 1];
+    for (int rank = 0; rank < size; rank++) {
+      bounds[rank + 1] = bounds[rank] + share(call, rank, shares[rank]);
+    }
+    return bounds;
+  }
+
+  private static int share(Call call, int rank, int count) {
+    if (count >= 0) return count;
+    throw call.error(
+        ErrorClass.COUNT,
+        "the count for rank " + rank + " is " + count + ", but it cannot be negative.");
   }
 }

@@ -18,7 +18,7 @@ final class Desk {
   static final int PARCEL = 17;
   static final int PACKED_PARCEL = 18;
   static final int SAME_ARRAY = 32;
-  static final int POCKETED = 64;
+  static final int POCKETED_SHIFT = 8;
 
   private static final int THREAD = 0;
   private static final int SOURCE = 1;
@@ -29,10 +29,11 @@ final class Desk {
   private static final int CANCELLED = 6;
   private static final int VALUE = 7;
   private static final int TABLES = 20;
-  private static final int INPUT_ELEMENT = 24;
-  private static final int OUTPUT_ELEMENT = 25;
-  private static final int OUTPUT_PLACE = 26;
-  private static final int SLOTS = 27;
+  private static final int DELIVERY = 24;
+  private static final int POCKET = Pocket.BYTES / Long.BYTES;
+  private static final int INPUT_POCKET = 25;
+  private static final int OUTPUT_POCKET = INPUT_POCKET + POCKET;
+  private static final int SLOTS = OUTPUT_POCKET + 2 * POCKET;
 
   private static final ThreadLocal<Desk> MINE = new ThreadLocal<>();
 
@@ -48,24 +49,24 @@ final class Desk {
   /** The block's address, with {@link #PARKS} set for a virtual thread. */
   final long address;
 
-  private final LongBuffer slots;
+  private final ByteBuffer block = allocate(SLOTS);
+  private final LongBuffer slots = block.asLongBuffer();
 
   /** Room for the tables of the input and of the output, made when they are first needed. */
   private final LongBuffer[] tables = new LongBuffer[2];
 
+  private Pocket inputPocket;
+  private Pocket outputPocket;
   private Nursery nursery;
 
   private Desk(Thread thread) {
-    slots = allocate(SLOTS);
     slots.put(THREAD, thread.getId());
     boolean virtual = thread.getClass().getName().equals("java.lang.VirtualThread");
     address = Operands.address(slots) | (virtual ? PARKS : 0);
   }
 
-  private static LongBuffer allocate(int slots) {
-    return ByteBuffer.allocateDirect(slots * Long.BYTES)
-        .order(ByteOrder.nativeOrder())
-        .asLongBuffer();
+  private static ByteBuffer allocate(int slots) {
+    return ByteBuffer.allocateDirect(slots * Long.BYTES).order(ByteOrder.nativeOrder());
   }
 
   /** The calling thread's desk. */
@@ -87,34 +88,49 @@ final class Desk {
   /** Says which items of it are meant. */
   void stageItems(int operand, long origin, int count, long layout) {
     // An error of the JVM's own may have kept an earlier call from emptying the pocket.
-    slots.put(OUTPUT_PLACE, 0);
+    slots.put(DELIVERY, 0);
     slots.put(operand + 3, origin).put(operand + 4, count).put(operand + 5, layout);
   }
 
-  /** Gives the one element of an input that is {@link #POCKETED}. */
-  void fillPocket(Object array, int index) {
-    slots.put(INPUT_ELEMENT, Pocket.read(array, index));
+  /** Copies the input's first elements to its pocket, which must have room for them. */
+  void fillPocket(Object array, int index, int count) {
+    if (count == 1) {
+      slots.put(INPUT_POCKET, Pocket.read(array, index));
+    } else {
+      if (inputPocket == null) inputPocket = pocket(INPUT_POCKET, POCKET);
+      inputPocket.fill(array, index, count);
+    }
   }
 
-  /**
-   * Completes the output's array, after a native method that may have left an element of it here.
-   */
+  /** Completes the output's array, after a native method that may have left some of it here. */
   void emptyPocket(Object array) {
-    long place = slots.get(OUTPUT_PLACE);
-    if (place == 0) return;
-    slots.put(OUTPUT_PLACE, 0);
-    Pocket.write(array, place - 1, slots.get(OUTPUT_ELEMENT));
+    long delivery = slots.get(DELIVERY);
+    if (delivery == 0) return;
+    slots.put(DELIVERY, 0);
+    int index = (int) (delivery >> 32);
+    int count = (char) delivery;
+    if (count == 1) {
+      Pocket.write(array, index, slots.get(OUTPUT_POCKET + POCKET));
+    } else {
+      if (outputPocket == null) outputPocket = pocket(OUTPUT_POCKET, 2 * POCKET);
+      outputPocket.empty((char) (delivery >> 16), array, index, count);
+    }
   }
 
-  /** Gives the table of the input, which is side 0, or of the output. */
-  void stageTable(int side, long[] table) {
+  private Pocket pocket(int slot, int length) {
+    return new Pocket(block.slice(slot * Long.BYTES, length * Long.BYTES).order(block.order()));
+  }
+
+  /** Room for the table of the input or of the output, which the caller is to fill. */
+  LongBuffer table(boolean ofOutput, int length) {
+    int side = ofOutput ? 1 : 0;
     LongBuffer room = tables[side];
-    if (room == null || room.capacity() < table.length) {
-      room = tables[side] = allocate(2 * table.length + 1);
+    if (room == null || room.capacity() < length) {
+      room = tables[side] = allocate(2 * length + 1).asLongBuffer();
       slots.put(TABLES + 2 * side, Operands.address(room));
     }
-    for (int i = 0; i < table.length; i++) room.put(i, table[i]);
-    slots.put(TABLES + 2 * side + 1, table.length);
+    slots.put(TABLES + 2 * side + 1, length);
+    return room;
   }
 
   /** The outcome of the operation that this thread has just completed. */

@@ -13,7 +13,8 @@ final class Invocation {
   private static final int COMMUTES = 1 << 18;
   private static final int FAILED = 1 << 19;
   private static final int PLAIN = 1 << 20;
-  private static final int TABLE = 1 << 21;
+  private static final int INPUT_TABLE = 1 << 21;
+  private static final int OUTPUT_TABLE = 1 << 22;
 
   private final Call call;
   private int form;
@@ -39,10 +40,19 @@ final class Invocation {
 
   /** Makes the call a reduction of operands like {@code vector}. */
   void reduceWith(Reduction reduction, Blocks vector) {
-    form |= reduction.code() << 8 | (reduction.commutes() ? COMMUTES : 0);
+    form |= formOf(reduction);
     if (reduction.function() != null) {
       function = new UserOperation(call, reduction.function(), vector, aftermath());
     }
+  }
+
+  /** The form of a predefined reduction that has an input. */
+  static int plainForm(Collective kind, Reduction reduction, boolean hasOutput) {
+    return kind.ordinal() | formOf(reduction) | PLAIN | INPUT | (hasOutput ? OUTPUT : 0);
+  }
+
+  private static int formOf(Reduction reduction) {
+    return reduction.code() << 8 | (reduction.commutes() ? COMMUTES : 0);
   }
 
   /** Applies the user's operation to objects that need not travel. */
@@ -52,26 +62,24 @@ final class Invocation {
 
   void input(Blocks blocks, int ranks) {
     input = blocks.stage(call, false, ranks);
-    stageTable(0, blocks.rows(ranks));
     sendTable = blocks.table();
-    form |= INPUT;
+    form |= sendTable == null ? INPUT : INPUT | INPUT_TABLE;
   }
 
   void input(ObjectBuffer[] blocks) {
-    stageTable(0, aftermath().stageInput(call, blocks));
+    stageInputTable(aftermath().stageInput(call, blocks));
     form |= INPUT | (aftermath.hasFailed() ? FAILED : 0);
   }
 
-  /** Says at which items each rank's share of the input starts and ends. */
+  /** Says at which items each rank's share of the input starts and ends, unless that is null. */
   void cutAt(long[] bounds) {
-    stageTable(0, bounds);
+    stageInputTable(bounds);
   }
 
   void output(Blocks blocks, int ranks) {
     output = blocks.stage(call, true, ranks);
-    stageTable(1, blocks.rows(ranks));
     receiveTable = blocks.table();
-    form |= OUTPUT;
+    form |= receiveTable == null ? OUTPUT : OUTPUT | OUTPUT_TABLE;
   }
 
   void output(ObjectBuffer[] blocks) {
@@ -80,10 +88,10 @@ final class Invocation {
     form |= OUTPUT;
   }
 
-  private void stageTable(int side, long[] table) {
+  private void stageInputTable(long[] table) {
     if (table == null) return;
-    call.desk.stageTable(side, table);
-    form |= TABLE << side;
+    call.desk.table(false, table.length).put(0, table);
+    form |= INPUT_TABLE;
   }
 
   /** Starts the call, and finishes it if it waits. Returns null if it is complete. */

@@ -52,6 +52,11 @@ public final class ObservedCall extends Call {
   }
 
   @Override
+  boolean isSimple() {
+    return false;
+  }
+
+  @Override
   public void close() {
     super.close();
     if (audience.length > 0) end = System.nanoTime();
@@ -71,10 +76,10 @@ public final class ObservedCall extends Call {
   }
 
   @Override
-  public Object input(Object buffer, int offset, int items, Layout layout) {
+  Object input(Object buffer, int offset, int items, Layout layout, long reach) {
     if (count == NONE) count = items;
     inputSize = items * layout.size;
-    return super.input(buffer, offset, items, layout);
+    return super.input(buffer, offset, items, layout, reach);
   }
 
   @Override

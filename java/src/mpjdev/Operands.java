@@ -20,18 +20,34 @@ final class Operands {
 
   private Operands() {}
 
-  /** Stages {@code buffer} and returns the array or direct buffer that holds its bytes. */
+  /**
+   * Stages {@code buffer} and returns the array or direct buffer that holds its bytes.
+   *
+   * @param reach how many items from the offset are likely to be read
+   * @param other what was returned for the input, if this is the output
+   */
   static Object stage(
-      Call call, int operand, Object buffer, int offset, int count, Layout layout, Object other) {
+      Call call,
+      int operand,
+      Object buffer,
+      int offset,
+      int count,
+      Layout layout,
+      long reach,
+      Object other) {
     Element element = layout.element;
     if (buffer == null || buffer.getClass() != element.arrayClass) {
       return stageUnusual(call, operand, buffer, offset, count, layout, other);
     }
     int length = Array.getLength(buffer);
     int storage = arrayStorage(element, buffer, other);
-    if (operand == Desk.INPUT && count == 1 && offset >= 0 && offset < length) {
-      call.desk.fillPocket(buffer, offset);
-      storage |= Desk.POCKETED;
+    if (reach > 0 && reach <= Pocket.BYTES && layout.size > 0 && layout.size <= Pocket.BYTES) {
+      int bytes = (int) (reach * layout.size);
+      int elements = bytes >> Integer.numberOfTrailingZeros(element.size);
+      if (bytes <= Pocket.BYTES && offset >= 0 && elements <= length - offset) {
+        call.desk.fillPocket(buffer, offset, elements);
+        storage |= bytes << Desk.POCKETED_SHIFT;
+      }
     }
     call.desk.stageMemory(operand, storage, 0, (long) length * element.size);
     call.desk.stageItems(operand, (long) offset * element.size, count, layout.handle);
@@ -48,7 +64,7 @@ final class Operands {
       return stageNio(call, operand, nio, offset, count, layout, other);
     }
     if (buffer instanceof PackedBytes packed && layout.element == Element.PACKED) {
-      return stage(call, operand, packed.bytes(), offset, count, layout, other);
+      return stage(call, operand, packed.bytes(), offset, count, layout, 0, other);
     }
     if (buffer == null ? count > 0 && layout.size > 0 : layout.size > 0) {
       throw mismatch(call, buffer, layout.element);

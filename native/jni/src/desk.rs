@@ -8,7 +8,7 @@ use mpj_engine::Status;
 use mpj_rank::Waiter;
 
 use crate::memory::Region;
-use crate::pocket::{Pocket, Pocketed};
+use crate::pocket::{POCKET, Pocketed};
 
 /// One buffer argument.
 #[derive(Clone, Copy)]
@@ -34,8 +34,8 @@ impl Staged {
     pub const PACKED_PARCEL: u64 = 18;
     /// The second buffer lies in the same array as the first.
     pub const SAME_ARRAY: u64 = 32;
-    /// The buffer's first element is on the desk too.
-    pub const POCKETED: u64 = 64;
+    /// The bits from here up count the bytes from the origin that are in the input's pocket too.
+    pub const POCKETED_SHIFT: u32 = 8;
 }
 
 #[repr(C)]
@@ -56,10 +56,11 @@ struct Slots {
     staged: [Staged; 2],
     /// The address and the length of each buffer's table.
     tables: [[usize; 2]; 2],
-    /// The input's first element, if it is [`Staged::POCKETED`].
-    input_element: u64,
-    /// An element for the output's array, and one more than the byte at which it belongs, or zero.
-    output_element: [u64; 2],
+    /// Zero, or what Java must copy from the output's pocket. From the top: the index in the array,
+    /// and with 16 bits each, the index in the pocket and the count.
+    delivery: u64,
+    input_pocket: [u8; POCKET],
+    output_pocket: [u8; 2 * POCKET],
 }
 
 /// The address of the calling thread's slots. Its low bits say how the call waits.
@@ -101,17 +102,23 @@ impl Desk {
     #[inline(always)]
     pub fn pocketed(self, index: usize, region: Region) -> Pocketed {
         let Staged { storage, origin, .. } = self.staged(index);
-        // SAFETY: as in `waiter`.
-        let pocket = Pocket { at: origin as usize, bits: unsafe { (*self.slots()).input_element } };
-        Pocketed::new(region, (storage & Staged::POCKETED != 0).then_some(pocket))
+        let (slots, len) = (self.slots(), (storage >> Staged::POCKETED_SHIFT) as usize);
+        // SAFETY: as in `waiter`. A call has one memory of each side in use, and runs no user code then.
+        unsafe {
+            match index {
+                0 => Pocketed::input(region, &raw mut (*slots).input_pocket, origin as usize, len),
+                _ => Pocketed::output(region, &raw mut (*slots).output_pocket),
+            }
+        }
     }
 
     /// Leaves it to Java to complete the output. No user code may run before the call returns.
     #[inline(always)]
     pub fn hand_back(self, output: &Pocketed) {
-        if let Some(Pocket { at, bits }) = output.pocket() {
+        if let Some((index, held)) = output.written() {
+            let delivery = index << 32 | held.start << 16 | held.len();
             // SAFETY: as in `waiter`.
-            unsafe { (*self.slots()).output_element = [bits, at as u64 + 1] };
+            unsafe { (*self.slots()).delivery = delivery as u64 };
         }
     }
 

@@ -86,8 +86,9 @@ impl Region {
         len >= PIN_FROM && element.size() > 1 && may_pin()
     }
 
+    /// Panics unless `len` bytes from `at` lie inside.
     #[inline]
-    fn check(&self, at: usize, len: usize) {
+    pub fn check(&self, at: usize, len: usize) {
         assert!(len <= self.size && at <= self.size - len, "an access leaves its buffer");
     }
 }

@@ -36,6 +36,12 @@ pub struct Typed {
 }
 
 impl Typed {
+    /// One item, at the start of a memory of the bridge's own.
+    pub fn lone(memory: Rc<dyn Memory>, datatype: &Datatype) -> Self {
+        let (view, datatype) = (0..memory.size(), datatype.clone());
+        Self { memory, view, origin: 0, count: 1, datatype, is_array: false }
+    }
+
     /// The buffer, all of which must lie inside the user's array.
     #[inline(always)]
     pub fn exact(&self) -> Result<Buffer> {
@@ -93,8 +99,8 @@ impl Staged {
     /// The memory that holds `span`, and the place in `span`'s terms at which it starts.
     #[inline(always)]
     fn region(&self, objects: [Object; 2], span: Range<usize>) -> (Region, usize) {
-        let code = self.storage & !(Self::SAME_ARRAY | Self::POCKETED);
-        let (storage, start) = match Element::from_code(code as u8) {
+        let code = (self.storage & !Self::SAME_ARRAY) as u8;
+        let (storage, start) = match Element::from_code(code) {
             Some(element) => (Storage::Array(element), 0),
             None => (Storage::Direct(span.start as *mut u8), span.start),
         };
@@ -144,7 +150,7 @@ impl Plain {
     /// Stands for an argument that a call does not have.
     #[inline(always)]
     pub fn absent() -> Self {
-        Self { memory: Pocketed::new(Region::empty(), None), view: 0..0, origin: 0 }
+        Self { memory: Pocketed::bare(Region::empty()), view: 0..0, origin: 0 }
     }
 
     #[inline(always)]

@@ -1,56 +1,101 @@
-//! Pockets: a lone element of an array passes through the desk.
+//! Pockets: a few elements of an array pass through the desk.
 //!
-//! Java copies it in a nanosecond, whereas any JNI access to an array costs fifteen, and one element
-//! is the commonest message of all. `mpjdev.Pocket` is the other half.
+//! Java copies them in a few nanoseconds. Any JNI access to an array costs fifteen or more, and a fence
+//! that waits for the peer's cache. `mpjdev.Pocket` is the other half.
 
 use std::cell::Cell;
+use std::ops::Range;
+use std::slice;
 
 use mpj_engine::Memory;
 
 use crate::memory::Region;
 
-/// One element of an array.
-#[derive(Clone, Copy)]
-pub struct Pocket {
-    /// The byte of the array at which it starts.
-    pub at: usize,
-    /// Its bytes are the low ones.
-    pub bits: u64,
-}
+/// The bytes that the input's pocket holds. The output's has as many on each side of its middle.
+pub const POCKET: usize = 512;
 
+// Java passes a lone element as the low bits of a long.
 const _: () = assert!(cfg!(target_endian = "little"));
 
-/// A region of which one element is read from a pocket, or else written to one. It is not read once
-/// it has been written.
+/// A region of which some bytes are in a pocket instead: copied there by Java if it is an input, and
+/// left there for Java if it is an output.
 pub struct Pocketed {
     region: Region,
-    pocket: Cell<Option<Pocket>>,
+    pocket: *mut u8,
+    /// The byte of the array that the pocket's start stands for, which may wrap below zero.
+    base: Cell<usize>,
+    /// The part of the pocket that is in use.
+    used: Cell<(usize, usize)>,
+    /// How far writes may use it.
+    room: usize,
 }
 
 impl Pocketed {
+    /// A region with no pocket.
     #[inline(always)]
-    pub fn new(region: Region, pocket: Option<Pocket>) -> Self {
-        Self { region, pocket: Cell::new(pocket) }
+    pub fn bare(region: Region) -> Self {
+        let (base, used) = Default::default();
+        Self { region, pocket: std::ptr::dangling_mut(), base, used, room: 0 }
     }
 
-    /// What has been written, and is not in the array until Java puts it there.
+    /// An input, of which `pocket` holds `len` bytes from `at`.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else touches the pocket while this is in use.
     #[inline(always)]
-    pub fn pocket(&self) -> Option<Pocket> {
-        self.pocket.get()
+    pub unsafe fn input(region: Region, pocket: *mut [u8; POCKET], at: usize, len: usize) -> Self {
+        let used = (0, len.min(POCKET)).into();
+        Self { region, pocket: pocket.cast(), base: at.into(), used, room: 0 }
+    }
+
+    /// An output, with an empty pocket.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Pocketed::input`].
+    #[inline(always)]
+    pub unsafe fn output(region: Region, pocket: *mut [u8; 2 * POCKET]) -> Self {
+        let (base, used) = (0.into(), (POCKET, POCKET).into());
+        Self { region, pocket: pocket.cast(), base, used, room: 2 * POCKET }
+    }
+
+    /// The elements that Java has to copy: their index in the array, and their indices in the pocket.
+    #[inline(always)]
+    pub fn written(&self) -> Option<(usize, Range<usize>)> {
+        let (start, end) = Some(self.used.get()).filter(|(start, end)| start < end)?;
+        let shift = self.region.element()?.size().trailing_zeros();
+        Some((self.base.get().wrapping_add(start) >> shift, start >> shift..end >> shift))
     }
 
     /// Puts into the array what has been written, for a call that does not return yet.
     pub fn empty_pocket(&self) {
-        if let (Some(Pocket { at, bits }), Some(element)) =
-            (self.pocket.take(), self.region.element())
-        {
-            self.region.write(at, &bits.to_le_bytes()[..element.size()]);
+        let (start, end) = self.used.replace((POCKET, POCKET));
+        if start < end {
+            // SAFETY: the part in use lies inside the pocket.
+            let bytes = unsafe { slice::from_raw_parts(self.pocket.add(start), end - start) };
+            self.region.write(self.base.get().wrapping_add(start), bytes);
         }
     }
 
+    /// Makes the part in use grow by a write, if that borders on it. The first starts in the middle,
+    /// since a collective call's blocks come in any order.
     #[inline(always)]
-    fn is_one_element(&self, len: usize) -> bool {
-        self.region.element().is_some_and(|element| element.size() == len)
+    fn claim(&self, at: usize, len: usize) -> Option<usize> {
+        let (unit, (start, end)) = (self.region.element()?.size(), self.used.get());
+        self.region.check(at, len);
+        if len > POCKET || (at | len) & (unit - 1) != 0 {
+            return None;
+        }
+        if start == end {
+            self.base.set(at.wrapping_sub(start));
+        }
+        let place = at.wrapping_sub(self.base.get());
+        if place > self.room.checked_sub(len)? || place != end && place + len != start {
+            return None;
+        }
+        self.used.set((start.min(place), end.max(place + len)));
+        Some(place)
     }
 }
 
@@ -59,24 +104,24 @@ impl Memory for Pocketed {
         self.region.size()
     }
 
+    /// An output is not read where it has been written.
     #[inline(always)]
     fn read(&self, at: usize, into: &mut [u8]) {
-        match self.pocket.get() {
-            Some(pocket) if pocket.at == at && self.is_one_element(into.len()) => {
-                copy_element(&pocket.bits.to_le_bytes()[..into.len()], into);
-            }
-            _ => self.region.read(at, into),
+        let ((start, end), place) = (self.used.get(), at.wrapping_sub(self.base.get()));
+        if !(start..end).contains(&place) || into.len() > end - place {
+            return self.region.read(at, into);
         }
+        // SAFETY: the part in use lies inside the pocket.
+        copy(unsafe { slice::from_raw_parts(self.pocket.add(place), into.len()) }, into);
     }
 
     #[inline(always)]
     fn write(&self, at: usize, from: &[u8]) {
-        if self.pocket.get().is_some() || !self.is_one_element(from.len()) {
+        let Some(place) = self.claim(at, from.len()) else {
             return self.region.write(at, from);
-        }
-        let mut bytes = [0; 8];
-        copy_element(from, &mut bytes[..from.len()]);
-        self.pocket.set(Some(Pocket { at, bits: u64::from_le_bytes(bytes) }));
+        };
+        // SAFETY: `claim` keeps within the room, and nothing else refers to the pocket.
+        copy(from, unsafe { slice::from_raw_parts_mut(self.pocket.add(place), from.len()) });
     }
 
     #[inline]
@@ -85,9 +130,9 @@ impl Memory for Pocketed {
     }
 }
 
-/// A copy of a known length needs no call of `memcpy`.
+/// One element is the commonest message of all, and a copy of a known length needs no `memcpy`.
 #[inline(always)]
-fn copy_element(from: &[u8], into: &mut [u8]) {
+pub fn copy(from: &[u8], into: &mut [u8]) {
     match into.len() {
         8 => into.copy_from_slice(&from[..8]),
         4 => into.copy_from_slice(&from[..4]),

@@ -34,6 +34,8 @@ pub const UNCUT_MAX: usize = 32 << 10;
 pub enum Pace {
     /// More may follow: within a burst, the frame may be held until [`Device::flush`].
     Batched,
+    /// The frame leaves now, but a near peer that sleeps is woken only by [`Device::notify`].
+    Quiet,
     /// The frame leaves now.
     Prompt,
     /// The frame leaves now, and this rank is held up until the peer answers it.
@@ -123,6 +125,10 @@ pub trait Device: Any + Send {
 
     /// Moves past the frame that `peek` has just shown.
     fn skip(&mut self, _from: Peer) {}
+
+    /// Wakes a near peer for the [`Pace::Quiet`] frames that it has been sent. That waits until every
+    /// frame has left this processor's cache, which so takes one wait for any number of them.
+    fn notify(&mut self, _to: Peer) {}
 
     /// Pushes out what `send` accepted, and says whether all of it would now outlive this process.
     fn flush(&mut self) -> bool;

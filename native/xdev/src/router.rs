@@ -107,6 +107,10 @@ impl Device for Router {
         self.smp.iter_mut().for_each(|smp| smp.skip(from));
     }
 
+    fn notify(&mut self, to: Peer) {
+        self.smp.iter_mut().for_each(|smp| smp.notify(to));
+    }
+
     fn flush(&mut self) -> bool {
         self.nio.as_mut().is_none_or(Nio::flush)
     }

@@ -2,6 +2,7 @@ package suites;
 
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import mpi.Cartcomm;
 import mpi.Intercomm;
 import mpi.Intracomm;
@@ -10,10 +11,13 @@ import mpi.Request;
 
 /**
  * Messages of every type, at the sizes where their way changes: one element, what fits a cache
- * line, the ring or a chunk. Each call is repeated, since a first may not take a short cut.
+ * line, a pocket, the ring or a chunk. Each call is repeated, since a first may not take a short
+ * cut.
  */
 final class SmallMessages extends Suite {
-  private static final int[] BYTES = {8, 16, 24, 64, 72, 2048, 2056, 16_384, 32_768, 32_776};
+  private static final int[] BYTES = {
+    8, 16, 24, 64, 72, 256, 264, 512, 520, 2048, 2056, 16_384, 32_768, 32_776
+  };
   private static final int ROUNDS = 3;
   private static final int OFFSET = 3;
 
@@ -24,6 +28,7 @@ final class SmallMessages extends Suite {
   private static void forEachSize(Check check) {
     for (Primitive primitive : Primitive.values()) {
       for (int round = 0; round < ROUNDS; round++) check.run(primitive, 1);
+      for (int count : of(2, 61)) check.run(primitive, count);
     }
     for (int bytes : BYTES) {
       for (int round = 0; round < ROUNDS; round++) check.run(Primitive.LONG, bytes / Long.BYTES);
@@ -62,6 +67,51 @@ final class SmallMessages extends Suite {
           world.Allgather(array, 1 + me * n, n, p.type, array, 1, n, p.type);
           expect(n + " " + p, p.padded(1, np * n, all), array);
         });
+  }
+
+  /** The blocks come in another order on each rank, and what lies between them is left alone. */
+  @Case
+  void gatheredWithAndWithoutGaps() {
+    forEachSize(
+        (p, n) -> {
+          for (int step : of(n, n + 1)) {
+            Object all = p.room(1, np * step);
+            Object mine = p.padded(OFFSET, n, from(me));
+            int[] counts = ints(np, r -> n);
+            world.Allgatherv(
+                mine, OFFSET, n, p.type, all, 1, counts, ints(np, r -> r * step), p.type);
+            IntToLongFunction due =
+                i -> i % step < n ? from(i / step).applyAsLong(i % step) : BLANK;
+            expect(n + " " + p, p.padded(1, np * step, due), all);
+          }
+        });
+  }
+
+  /** With a late rank, the others leave the short cut after they have sent. */
+  @Case
+  void oneElementReduced() {
+    for (Primitive p : Primitive.values()) {
+      if (p == Primitive.BOOLEAN) continue;
+      IntToLongFunction term = rank -> rank % 2 == 0 ? 3 + rank : -2;
+      for (int late : of(-1, 0, np - 1)) {
+        Object mine = p.padded(OFFSET, 1, i -> term.applyAsLong(me));
+        Object[] results = {p.room(1, 1), p.room(1, 1), p.room(1, 1), p.room(1, 1)};
+        Runnable[] calls = {
+          () -> world.Allreduce(mine, OFFSET, results[0], 1, 1, p.type, MPI.SUM),
+          () -> world.Reduce(mine, OFFSET, results[1], 1, 1, p.type, MPI.SUM, np - 1),
+          () -> world.Scan(mine, OFFSET, results[2], 1, 1, p.type, MPI.SUM),
+          () -> world.Exscan(mine, OFFSET, results[3], 1, 1, p.type, MPI.SUM)
+        };
+        int[] summed = {np, me == np - 1 ? np : 0, me + 1, me};
+        for (int call = 0; call < calls.length; call++) {
+          if (me == late) LockSupport.parkNanos(500_000);
+          calls[call].run();
+          long sum = IntStream.range(0, summed[call]).mapToLong(term).sum();
+          Object due = summed[call] == 0 ? p.room(1, 1) : p.padded(1, 1, i -> sum);
+          expect("call " + call + " of " + p, due, results[call]);
+        }
+      }
+    }
   }
 
   @Case

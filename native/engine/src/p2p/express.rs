@@ -102,9 +102,14 @@ impl Core {
         let frame = || Frame { header: header.bytes(), remaining: len, total: None, pace };
         let is_sent = match len {
             0 => self.device.send(to, frame(), Fill::NOTHING).is_ok(),
-            _ => read_for(&mut *self.device, to, len, data, |device, data| {
-                data.send(device, to, frame(), 0).is_ok()
-            }),
+            _ => read_for(
+                &mut *self.device,
+                to,
+                len,
+                data,
+                #[inline(always)]
+                |device, data| data.send(device, to, frame(), 0).is_ok(),
+            ),
         };
         if is_sent {
             link.credit -= cost(len);

@@ -6,14 +6,15 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
-use mpj_engine::collective::{Call as Kind, Express, HeadStart, Plan, Spans};
+use mpj_engine::collective::{Call as Kind, Express, HeadStart, Plan, Side, Spans};
 use mpj_engine::datatype::Datatype;
-use mpj_engine::{ContextId, Engine, Span};
+use mpj_engine::{ContextId, Engine, Memory, Span};
 use smallvec::SmallVec;
 
 use super::{Form, Invocation};
 use crate::bridge::{Bridge, Handles};
 use crate::call::Guard;
+use crate::env::Object;
 use crate::operand::Plain;
 
 /// Enough that the calls of one loop seldom meet in a slot.
@@ -51,49 +52,66 @@ impl Default for Plans {
 }
 
 impl Invocation {
-    /// Takes a call as far as it goes on the express path. It breaks off with what it has done,
-    /// unless it gets to the end.
+    /// Takes a call with staged buffers as far as it goes on the express path. It breaks off with what
+    /// it has done, unless it gets to the end.
     #[inline(always)]
-    pub(super) fn try_express(&self, guard: &mut Guard, engine: &Engine) -> ControlFlow<HeadStart> {
-        let Self { desk, form, objects, .. } = *self;
+    pub(super) fn try_express(
+        &self,
+        guard: &mut Guard,
+        engine: &Engine,
+        objects: [Object; 2],
+    ) -> ControlFlow<HeadStart> {
+        let Self { desk, form, .. } = *self;
         let plain = |side| match form.has_side(side) {
             true => desk.plain(side, objects[side]),
             false => Some(Plain::absent()),
         };
-        let (Some(plan), Some(input), Some(output)) =
-            (self.plan(guard.binding(), engine), plain(0), plain(1))
-        else {
+        let (true, Some(input), Some(output)) = (form.has(Form::PLAIN), plain(0), plain(1)) else {
             return Break(HeadStart::default());
         };
-        let (sides, waits) = ([input.side(), output.side()], desk.waits());
-        let mut underway = match plan.start(engine, sides, || desk.is_aliased(), waits) {
-            Ok(underway) => underway,
-            Err(head_start) => return Break(head_start),
-        };
+        let items = |side| (desk.staged(side).count, desk.staged(side).datatype);
+        let plan = self.plan(guard.binding(), engine, items);
+        let sides = [input.side(), output.side()];
+        let outcome = self.follow(guard, engine, plan, sides, || desk.is_aliased());
+        match outcome {
+            Continue(()) => desk.hand_back(&output.memory),
+            Break(_) => output.memory.empty_pocket(),
+        }
+        outcome
+    }
+
+    /// The same for a call whose plan and buffers are at hand.
+    #[inline(always)]
+    pub(super) fn follow(
+        &self,
+        guard: &mut Guard,
+        engine: &Engine,
+        plan: Option<Rc<Plan>>,
+        sides: [Side<impl Memory>; 2],
+        is_aliased: impl FnOnce() -> bool,
+    ) -> ControlFlow<HeadStart> {
+        let plan = plan.map_or(Break(HeadStart::default()), Continue)?;
+        let waits = self.desk.waits();
+        let mut underway = plan.start(engine, sides, is_aliased, waits)?;
         let outcome = guard.spin_express(
             engine,
             waits,
             #[inline(always)]
             || underway.look(engine),
         );
-        if outcome.is_none() {
-            output.memory.empty_pocket();
-            return Break(underway.head_start);
-        }
-        desk.hand_back(&output.memory);
-        Continue(())
+        outcome.map_or(Break(underway.head_start), |_| Continue(()))
     }
 
+    /// The call's plan, if it has one. `items` gives the count and the datatype of a side.
     #[inline(always)]
-    fn plan(&self, bridge: &mut Bridge, engine: &Engine) -> Option<Rc<Plan>> {
-        let Self { desk, comm, form, root, .. } = *self;
-        if !form.has(Form::PLAIN) {
-            return None;
-        }
-        let items = [0, 1].map(|side| match form.has_side(side) {
-            true => (desk.staged(side).count, desk.staged(side).datatype),
-            false => (0, 0),
-        });
+    pub(super) fn plan(
+        &self,
+        bridge: &mut Bridge,
+        engine: &Engine,
+        items: impl Fn(usize) -> (i64, u64),
+    ) -> Option<Rc<Plan>> {
+        let Self { desk, comm, form, root } = *self;
+        let items = [0, 1].map(|side| if form.has_side(side) { items(side) } else { (0, 0) });
         let (key, tables) = (Key { comm, form, root, items }, form.tables(desk));
         let slot = &mut bridge.plans.0[key.slot()];
         if slot.key != key || form.has_tables() && slot.tables != tables {
@@ -147,11 +165,14 @@ impl Key {
             let (count, datatype) = (self.items[side].0, datatypes.get(self.items[side].1)?);
             sides[side] = Some(match (cuts(call)?[side], tables[side]) {
                 (false, _) => Spans::One(Span::of_items(0, count, datatype)?),
-                (true, bounds) if call.is_reduction() => shares(datatype, bounds, room)?,
                 (true, []) => {
-                    let blocks = [outs, ins][side];
-                    Spans::Even(Span::of_items(0, count * blocks as i64, datatype)?, blocks)
+                    let (each, blocks) = match call.is_reduction() {
+                        true => (self.items[1].0, comm.size()),
+                        false => (count, [outs, ins][side]),
+                    };
+                    Spans::Even(Span::of_items(0, each * blocks as i64, datatype)?, blocks)
                 }
+                (true, bounds) if call.is_reduction() => shares(datatype, bounds, room)?,
                 (true, rows) => each(datatypes, datatype, rows, room)?,
             });
             if let (None, true, Some(op)) = (operation, call.is_reduction(), self.form.predefined())

@@ -1,8 +1,9 @@
 //! Collective calls.
 
 mod express;
+mod scalar;
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::Break;
 use std::sync::Arc;
 
 use mpj_engine::collective::{self, Block, Blocks, Call as Kind, Collective, HeadStart, Operation};
@@ -73,7 +74,7 @@ impl Form {
         [0, 1].map(|side| if self.has(Self::TABLE << side) { table(side) } else { &[] })
     }
 
-    #[inline]
+    #[inline(never)]
     fn operands(
         self,
         desk: Desk,
@@ -232,39 +233,39 @@ extern "system" fn Java_mpjdev_Invocation_start(
 ) -> u64 {
     enter(env, call, |guard| {
         let engine = guard.engine()?;
-        let call = Invocation { desk, comm, form, root, objects: [input, output] };
-        match call.try_express(guard, &engine) {
-            Continue(()) => Ok(COMPLETE),
-            Break(head_start) => call.start(guard, &engine, head_start, function),
-        }
+        let call = Invocation { desk, comm, form, root };
+        let Break(head_start) = call.try_express(guard, &engine, [input, output]) else {
+            return Ok(COMPLETE);
+        };
+        let operands = form.operands(desk, guard.binding(), [input, output])?;
+        call.start(guard, &engine, head_start, operands, function)
     })
 }
 
-/// What Java has passed.
+/// What Java has passed, but for the buffers.
 #[derive(Clone, Copy)]
 struct Invocation {
     desk: Desk,
     comm: u64,
     form: Form,
     root: i32,
-    objects: [Object; 2],
 }
 
 impl Invocation {
-    /// Takes the general path. Apart from the express path, it leaves that its registers.
+    /// Takes the general path. It is kept out of line, so as not to crowd the express path.
     #[inline(never)]
     fn start(
         self,
         guard: &mut Guard,
         engine: &Engine,
         head_start: HeadStart,
+        [input, output]: [Option<Operand>; 2],
         function: Object,
     ) -> Result<u64> {
-        let Self { desk, comm, form, root, objects: [input, output] } = self;
+        let Self { desk, comm, form, root } = self;
         let (env, comm) = (Env::current(), engine.comm(ContextId::from_bits(comm))?);
         let failed = form.has(Form::FAILED);
         let (bridge, ranks) = (guard.binding(), comm.routes.len());
-        let [input, output] = form.operands(desk, bridge, [input, output])?;
         let [input_table, output_table] = form.tables(desk);
         let mut arguments = Arguments { failed, ..Arguments::default() };
         let kind = form.kind();
@@ -334,8 +335,13 @@ fn reduce(
         [Some(Operand::Typed(input)), Some(Operand::Typed(result))],
     ) = (kind, &operation, &operands)
     {
-        let vector = input.repeated(1, bounds[bounds.len() - 1] as usize)?;
-        let bounds = bounds.iter().map(|&items| items as usize * input.datatype.size());
+        let ranks = call.comm.size();
+        let bound = |rank: usize| match bounds {
+            [] => rank * result.count as usize,
+            _ => bounds[rank] as usize,
+        };
+        let vector = input.repeated(1, bound(ranks))?;
+        let bounds = (0..=ranks).map(|rank| bound(rank) * input.datatype.size());
         return call.reduce_scatter(operation.clone(), vector, result.exact()?, bounds.collect());
     }
     let [input, result] = operands;

@@ -124,25 +124,22 @@ pub fn claims_debug_port(option: &str) -> bool {
     is_debugger(option) && port.is_some_and(|port| port != "0")
 }
 
+/// What the JIT would get wrong about the library's own methods.
+const JIT_HINTS: [&str; 5] = [
+    "-XX:CompileCommand=quiet",
+    // It would compile all that these call again into each layer of the API above them: the object
+    // codec for seconds, on the cores where the ranks wait for each other.
+    "-XX:CompileCommand=dontinline,mpjdev.ObjectGroup::read",
+    "-XX:CompileCommand=dontinline,mpjdev.ObjectGroup::write",
+    "-XX:CompileCommand=dontinline,mpjdev.Pocket::fill",
+    "-XX:CompileCommand=dontinline,mpjdev.Pocket::empty",
+];
+
 /// The options that every rank gets.
 pub fn fixed_options(version: u32) -> Vec<&'static str> {
     // A killed JVM would leave its file of performance counters behind.
     let mut options = vec!["-XX:-UsePerfData"];
-    // The JIT would compile the whole object codec again into each layer of the API above it, for
-    // seconds, on the cores where the ranks wait for each other.
-    options.extend([
-        "-XX:CompileCommand=quiet",
-        "-XX:CompileCommand=dontinline,mpjdev.ObjectGroup::read",
-        "-XX:CompileCommand=dontinline,mpjdev.ObjectGroup::write",
-    ]);
-    // It would take these for too large, once it had compiled each with all that it calls. A tiny
-    // collective then spends a sixth of its time on making the objects that they pass each other.
-    options.extend([
-        "-XX:CompileCommand=inline,mpi.ReducingComm::reduce",
-        "-XX:CompileCommand=inline,mpjdev.Collective::start",
-        "-XX:CompileCommand=inline,mpjdev.Invocation::*put",
-        "-XX:CompileCommand=inline,mpjdev.Blocks::stage",
-    ]);
+    options.extend(JIT_HINTS);
     // Older versions do not warn without it, and start more slowly with it.
     if version >= 24 {
         options.push("--enable-native-access=ALL-UNNAMED");

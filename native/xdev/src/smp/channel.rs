@@ -5,12 +5,14 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::hint::spin_loop;
 use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use mpj_sys::cache::{prefetch, prefetch_for_write};
 
+use super::burst::Burst;
 use super::copier::Copier;
 use super::ring::{Receiver, Sender};
 use super::segment::{CHUNK, INLINE_MAX, LINE, PREFIX, Ring, Segment};
@@ -26,8 +28,15 @@ const FRAGMENT_MIN: usize = 8 << 10;
 /// cache miss, since the sender is watching.
 const CHUNKS_PER_RELEASE: usize = CHUNKS_PER_PEER / 4;
 
-/// How far ahead a run of short frames fetches its lines back from the receiver's cache.
-const PREFETCH_LINES: usize = 8;
+/// The frames after which a sender, and then a receiver, treats them as a burst.
+const BURST: [u64; 2] = [3, 8];
+/// How far ahead a burst fetches its lines back from the receiver's cache, at least.
+const BURST_LINES: usize = 16;
+/// How long a receiver leaves a burst alone when it has caught up: about a microsecond.
+const FALL_BACK_PAUSES: u32 = 48;
+/// A receiver that waits for a frame of up to so many lines polls them all, and so has the fragment
+/// as soon as the header. With more, it would take them from the sender too often.
+const POLLED_LINES: usize = 9;
 /// How much of a fragment is fetched while its header is being matched.
 const PREFETCH_BYTES: usize = 1024;
 
@@ -73,6 +82,7 @@ pub struct Outgoing {
     /// The chunks in transit, oldest first, each with the position that frees it.
     lent: VecDeque<(u64, u8)>,
     copier: Copier,
+    burst: Burst,
     own: Arc<Segment>,
     receiver: Arc<Segment>,
 }
@@ -90,6 +100,7 @@ impl Outgoing {
             ring,
             lent: VecDeque::new(),
             copier: Copier::default(),
+            burst: Burst::default(),
             own,
             receiver,
         }
@@ -104,7 +115,8 @@ impl Outgoing {
         }
     }
 
-    /// Sends one frame, in a chunk from `free` if its fragment is long.
+    /// Sends one frame, in a chunk from `free` if its fragment is long. This rank has `received` so
+    /// many frames, from anyone.
     #[inline]
     pub fn send(
         &mut self,
@@ -112,6 +124,7 @@ impl Outgoing {
         fill: Fill,
         free: &mut Vec<u8>,
         staging: &mut Vec<u8>,
+        received: u64,
     ) -> Result<usize, Full> {
         let (line, descriptor) = match self.claim(frame, free) {
             Some(room) => room,
@@ -136,16 +149,26 @@ impl Outgoing {
         }
         // A notice waits until the stores are done. Between a payload's ends there is no need of
         // one: the sender goes on until its last fragment or a full channel gives it.
-        if descriptor.len == frame.remaining || frame.total == Some(frame.remaining) {
+        let is_an_end = descriptor.len == frame.remaining || frame.total == Some(frame.remaining);
+        if is_an_end && frame.pace != Pace::Quiet {
             self.receiver.notify(frame.pace == Pace::Urgent);
         }
-        // The next frame is likely to be as long as this one.
-        let ahead = match descriptor.lines() {
-            1 => PREFETCH_LINES..PREFETCH_LINES + 1,
-            lines => lines + 1..2 * lines,
+        self.burst.count(received);
+        if self.burst.is_at_least(BURST[0], received) {
+            self.fetch_ahead(line, descriptor.lines());
+        }
+        Ok(descriptor.len)
+    }
+
+    /// Takes back the lines after a frame, but for the next, which the receiver may be polling. Outside
+    /// a burst that gains nothing, and holds up the next fence.
+    #[inline]
+    fn fetch_ahead(&self, line: usize, lines: usize) {
+        let ahead = match lines {
+            1 => BURST_LINES / 2..=BURST_LINES / 2,
+            _ => lines + 1..=BURST_LINES.max(2 * lines),
         };
         ahead.for_each(|ahead| prefetch_for_write(self.ring.line(line + ahead)));
-        Ok(descriptor.len)
     }
 
     /// Finds room for as much of the frame as should travel at once.
@@ -196,6 +219,11 @@ pub struct Incoming {
     chunks: usize,
     /// The descriptor of the frame that [`Incoming::peek`] has shown, until it is skipped.
     shown: Cell<Option<u32>>,
+    /// The lines of the last frame, and so probably of the next.
+    last_lines: usize,
+    burst: Burst,
+    /// The next frame has been looked for in vain.
+    has_caught_up: Cell<bool>,
     sender: Arc<Segment>,
     _own: Arc<Segment>,
 }
@@ -205,8 +233,19 @@ impl Incoming {
     pub fn open(own: Arc<Segment>, caller: usize, from: Peer, sender: Arc<Segment>) -> Self {
         // SAFETY: `Self` keeps `own` beside the ring.
         let ring = unsafe { own.ring(caller) };
-        let (receiver, shown) = Default::default();
-        Self { ring, receiver, from, chunks: 0, shown, sender, _own: own }
+        let (receiver, shown, burst, has_caught_up) = Default::default();
+        Self {
+            ring,
+            receiver,
+            from,
+            chunks: 0,
+            shown,
+            last_lines: 0,
+            burst,
+            has_caught_up,
+            sender,
+            _own: own,
+        }
     }
 
     /// The next frame, if there is one.
@@ -229,12 +268,33 @@ impl Incoming {
         }
     }
 
-    /// Moves past the frame that [`Incoming::peek`] has shown.
+    /// As [`Incoming::peek`], for a frame that the rank is waiting for. It has `sent` so many, to anyone.
     #[inline(always)]
-    pub fn skip(&mut self) {
+    pub fn expect(&self, sent: u64) -> Option<(&Header, &[u8])> {
+        let next = self.receiver.next_line(&self.ring);
+        let lines = if self.last_lines <= POLLED_LINES { self.last_lines } else { 0 };
+        (1..lines).for_each(|line| prefetch(self.ring.line(next + line)));
+        let frame = self.peek();
+        // At a burst's heels, the rank would take each line from the sender just before it is written.
+        // Only a rank that passes nothing on falls back, so the delay holds up nobody else.
+        if frame.is_none()
+            && !self.has_caught_up.replace(true)
+            && self.burst.is_at_least(BURST[1], sent)
+        {
+            (0..FALL_BACK_PAUSES).for_each(|_| spin_loop());
+        }
+        frame
+    }
+
+    /// Moves past the frame that [`Incoming::peek`] has shown. This rank has `sent` so many.
+    #[inline(always)]
+    pub fn skip(&mut self, sent: u64) {
+        self.burst.count(sent);
+        self.has_caught_up.set(false);
         let descriptor = Descriptor::from_bits(self.shown.take().expect("a frame has been shown"));
         self.chunks += usize::from(descriptor.chunk.is_some());
-        let mut must_wake = self.receiver.consume(&self.ring, descriptor.lines());
+        self.last_lines = descriptor.lines();
+        let mut must_wake = self.receiver.consume(&self.ring, self.last_lines);
         if self.chunks >= CHUNKS_PER_RELEASE
             || self.chunks > 0 && self.receiver.peek(&self.ring).is_none()
         {

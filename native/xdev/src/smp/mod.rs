@@ -3,6 +3,7 @@
 //! Small frames travel in a ring per pair of ranks. Long payloads travel in chunks that the sender
 //! owns, a few at a time, so that one rank fills the next chunk while the other drains the last.
 
+mod burst;
 mod channel;
 mod copier;
 mod doorbell;
@@ -51,6 +52,8 @@ impl Unattached {
             rings: Vec::new(),
             next: 0,
             callers_seen: 0,
+            frames_received: 0,
+            frames_sent: 0,
             free_chunks: (0..CHUNKS as u8).rev().collect(),
             staging: Vec::new(),
             own,
@@ -87,6 +90,8 @@ pub struct Smp {
     /// The ring to poll first, which rotates so that no peer is starved.
     next: usize,
     callers_seen: u32,
+    frames_received: u64,
+    frames_sent: u64,
     /// A stack, so that the chunks in use stay few and in cache.
     free_chunks: Vec<u8>,
     /// What the copiers need for a fragment that they cannot stream from where it lies.
@@ -136,11 +141,12 @@ impl Device for Smp {
         if frame.remaining > INLINE_MAX && self.free_chunks.is_empty() {
             self.reclaim_chunks();
         }
+        self.frames_sent += 1;
         let Neighbour { segment, outgoing, .. } =
             &mut self.neighbours[self.local_ranks[to.index()] as usize];
         outgoing
             .get_or_insert_with(|| Outgoing::open(self.own.clone(), self.caller, segment.clone()))
-            .send(frame, fill, &mut self.free_chunks, &mut self.staging)
+            .send(frame, fill, &mut self.free_chunks, &mut self.staging, self.frames_received)
     }
 
     #[inline]
@@ -152,7 +158,8 @@ impl Device for Smp {
             let incoming = &mut self.incoming[ring];
             if let Some((header, fragment)) = incoming.peek() {
                 handle(incoming.from, header, fragment);
-                incoming.skip();
+                incoming.skip(self.frames_sent);
+                self.frames_received += 1;
                 return true;
             }
         }
@@ -165,12 +172,18 @@ impl Device for Smp {
 
     #[inline(always)]
     fn peek(&self, from: Peer) -> Option<(&Header, &[u8])> {
-        self.incoming.get(self.rings[from.index()] as usize)?.peek()
+        self.incoming.get(self.rings[from.index()] as usize)?.expect(self.frames_sent)
     }
 
     #[inline(always)]
     fn skip(&mut self, from: Peer) {
-        self.incoming[self.rings[from.index()] as usize].skip();
+        self.incoming[self.rings[from.index()] as usize].skip(self.frames_sent);
+        self.frames_received += 1;
+    }
+
+    #[inline]
+    fn notify(&mut self, to: Peer) {
+        self.neighbour(to).segment.notify(false);
     }
 
     fn flush(&mut self) -> bool {

@@ -102,10 +102,16 @@ pub struct Receiver {
 }
 
 impl Receiver {
+    /// The first line of the next frame.
+    #[inline]
+    pub fn next_line(&self, ring: &impl Words) -> usize {
+        line_at(ring, self.read)
+    }
+
     /// The first line and the descriptor of the next frame, if it has been published.
     #[inline]
     pub fn peek(&self, ring: &impl Words) -> Option<(usize, u32)> {
-        let line = line_at(ring, self.read);
+        let line = self.next_line(ring);
         let word = ring.word(line).load(Acquire);
         ((word >> 32) as u32 == stamp(self.read)).then_some((line, word as u32))
     }

@@ -197,6 +197,7 @@ impl Express<'_> {
             (Allgather | Alltoall, _) if flow.own.is_none() => 0,
             _ if flow.neighbourhood.is_some() => 0,
             (_, Spans::Each(spans)) => spans.iter().map(|span| span.len).sum(),
+            (Reduce_scatter | Reduce_scatter_block, Spans::Even(all, _)) => all.len,
             (_, side) => side.longest(),
         })
     }

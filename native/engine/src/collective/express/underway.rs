@@ -68,26 +68,33 @@ impl Plan {
         [input, output]: [Side<'a, M>; 2],
         is_aliased: impl FnOnce() -> bool,
         waits: bool,
-    ) -> Result<Underway<'a, M>, HeadStart> {
+    ) -> ControlFlow<HeadStart, Underway<'a, M>> {
         let (core, mut head_start) = (&mut *engine.core(), HeadStart::default());
-        let output = output.holding(self.hulls[1]).ok_or(head_start)?;
+        let output = output.holding(self.hulls[1]).map_or(Break(head_start), Continue)?;
         let input = match self.is_in_place {
             true => Anchor(output.0, output.1),
-            false => input.holding(self.hulls[0]).ok_or(head_start)?,
+            false => input.holding(self.hulls[0]).map_or(Break(head_start), Continue)?,
         };
         if !(waits || self.receives.iter().all(|leg| leg.is_near))
             || !core.is_clear_for_express(self.context, true)
             || core.state.find_wrong_message(self.context, 1).is_some()
         {
-            return Err(head_start);
+            return Break(head_start);
         }
         let sequence = self.comm.next_call.get();
-        for leg in &self.sends {
-            let (header, data) = (leg.header.tagged(sequence), input.run(leg.span));
-            if !core.send_whole(leg.peer, &header, Pace::Prompt, &data) {
-                return Err(head_start);
-            }
+        let pace = if self.sends.len() > 1 { Pace::Quiet } else { Pace::Prompt };
+        let mut sent = 0;
+        while let Some(leg) = self.sends.get(sent)
+            && core.send_whole(leg.peer, &leg.header.tagged(sequence), pace, &input.run(leg.span))
+        {
             head_start.sent = head_start.sent.with(leg.partner);
+            sent += 1;
+        }
+        for leg in self.sends[..sent].iter().filter(|leg| leg.is_near && pace == Pace::Quiet) {
+            core.device.notify(leg.peer);
+        }
+        if sent < self.sends.len() {
+            return Break(head_start);
         }
         // This rank's own block is dealt with while the others' are on their way.
         let mut kept = None;
@@ -102,7 +109,7 @@ impl Plan {
         // The general path can go on from some edges, and a repeated edge's next message shows only
         // once the last is gone. Other calls take all of their messages or none.
         let unseen = self.receives.get(1..).filter(|_| !self.is_along_edges).unwrap_or_default();
-        Ok(Underway { plan: self, output, sequence, head_start, unseen, taken: 0, kept })
+        Continue(Underway { plan: self, output, sequence, head_start, unseen, taken: 0, kept })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The express path, mixed at random with the general one, whose results it must give bit for bit.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -284,9 +285,12 @@ fn run(kind: Kind, sites: &[Site], seed: u64, tries_express: bool) -> (Vec<Vec<u
         let general = |done| Stage::General(part.general(engine, comm, done));
         *stage = match std::mem::replace(stage, Stage::Between) {
             Stage::Between => match &plans[*done][rank] {
-                Some(plan) if tries_express && rng.u8(..5) > 0 => plan
-                    .start(engine, part.sides(&nothing), || rng.bool(), true)
-                    .map_or_else(general, Stage::Express),
+                Some(plan) if tries_express && rng.u8(..5) > 0 => {
+                    match plan.start(engine, part.sides(&nothing), || rng.bool(), true) {
+                        Continue(underway) => Stage::Express(underway),
+                        Break(done) => general(done),
+                    }
+                }
                 _ => general(HeadStart::default()),
             },
             Stage::Express(mut underway) => match underway.look(engine) {
