@@ -16,6 +16,6 @@ pub trait Memory {
     /// Lends all the bytes to `borrower`, or returns false if they cannot be held still.
     ///
     /// The borrower moves a few hundred KiB at most, waits for no peer and no user code, and touches
-    /// no other `Memory`.
+    /// no other `Memory`, except to borrow one that shares no byte with this.
     fn lend(&self, borrower: &mut dyn FnMut(&mut [u8])) -> bool;
 }

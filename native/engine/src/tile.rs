@@ -1,7 +1,8 @@
 //! Work on two buffers at once.
 //!
-//! Only one memory may be on loan at a time, so the bytes of the other pass through a tile that
-//! is small enough to stay in the fastest cache.
+//! Two memories may be on loan at once only if they share no byte, as those of a collective call do
+//! unless they are one. Otherwise the bytes pass through a tile that is small enough to stay in the
+//! fastest cache.
 
 use std::cell::RefCell;
 
@@ -13,6 +14,16 @@ const TILE: usize = 16 << 10;
 const TINY: usize = 128;
 /// The most that is done during one loan, which holds up the garbage collector.
 const LOAN: usize = 128 << 10;
+
+/// Copies between two loans. Their distance is the user's choice, and at some distances the
+/// instruction for longer copies than these is twenty times as slow on AMD's Zen 3.
+#[inline]
+pub(crate) fn copy_lent(from: &[u8], into: &mut [u8]) {
+    const PIECE: usize = 2 << 10;
+    into.chunks_mut(PIECE)
+        .zip(from.chunks(PIECE))
+        .for_each(|(into, from)| into.copy_from_slice(from));
+}
 
 /// Gives `work` room for `len` bytes, or for a tile if that is less.
 #[inline]
@@ -26,6 +37,35 @@ fn with_tile(len: usize, work: impl FnOnce(&mut [u8])) {
 }
 
 impl Buffer {
+    /// Lends `len` bytes from `position` of `source` and of this buffer, if that is possible and pays.
+    /// They are of one collective call.
+    #[inline]
+    fn lend_with(
+        &self,
+        source: &Self,
+        position: usize,
+        len: usize,
+        mut borrower: impl FnMut(&[u8], &mut [u8]),
+    ) -> bool {
+        let mut is_lent = false;
+        if len > TINY && !self.shares_memory(source) {
+            source.lend(position, len, |from| {
+                is_lent = self.lend(position, len, |into| borrower(from, into));
+            });
+        }
+        is_lent
+    }
+
+    /// As [`Buffer::copy_from`], for two buffers of one collective call.
+    pub(crate) fn copy_within_call(&self, source: &Self) {
+        for start in (0..self.size()).step_by(LOAN) {
+            if !self.lend_with(source, start, LOAN.min(self.size() - start), copy_lent) {
+                let rest = start..self.size();
+                return self.slice(rest.clone()).copy_from(&source.slice(rest));
+            }
+        }
+    }
+
     /// Overwrites the stream with that of `source`, which is as long and does not overlap it.
     pub(crate) fn copy_from(&self, source: &Self) {
         with_tile(self.size(), |tile| {
@@ -38,12 +78,16 @@ impl Buffer {
     }
 
     /// Sets the stream from `start` to `left` combined with the same part of `right`, which either
-    /// coincides with this buffer or does not overlap it.
+    /// coincides with this buffer, or is of the same collective call and does not overlap it.
     pub(crate) fn combine(&self, kernel: Kernel, right: &Self, start: usize, left: &[u8]) {
         let lends = left.len() > TINY;
         let in_place = lends && self.coincides(right);
         for (start, left) in (start..).step_by(LOAN).zip(left.chunks(LOAN)) {
-            if in_place && self.lend(start, left.len(), |both| kernel.combine(left, both)) {
+            if in_place && self.lend(start, left.len(), |both| kernel.combine(left, both))
+                || self.lend_with(right, start, left.len(), |right, out| {
+                    kernel.combine_into(left, right, out)
+                })
+            {
                 continue;
             }
             with_tile(left.len(), |tile| {

@@ -149,7 +149,7 @@ impl Memory for Region {
 
     fn lend(&self, borrower: &mut dyn FnMut(&mut [u8])) -> bool {
         // SAFETY: the bytes stay at `start` during the call, and a borrower touches no other
-        // memory, so no second slice exists. Java threads may use the rest of the array, but MPI
+        // memory that has them, so no second slice exists. Java threads may use the rest of the array, but MPI
         // forbids them the bytes that the borrower touches.
         let mut lend = |start| borrower(unsafe { slice::from_raw_parts_mut(start, self.size) });
         match self.storage {
@@ -158,7 +158,7 @@ impl Memory for Region {
                 true
             }
             Storage::Array(_) => {
-                // SAFETY: it is a primitive array, and a borrower neither calls nor waits for Java.
+                // SAFETY: it is a primitive array, and a borrower at most pins another.
                 may_pin() && unsafe { Env::current().pinned(self.objects[0], lend) }
             }
         }

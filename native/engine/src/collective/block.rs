@@ -146,7 +146,7 @@ impl Block {
     pub(super) fn copy_from(&self, source: &Self) -> Result<()> {
         match (self, source) {
             _ if self.coincides(source) => {}
-            (Self::Fixed(to), Self::Fixed(from)) if !to.overlaps(from) => to.copy_from(from),
+            (Self::Fixed(to), Self::Fixed(from)) if !to.overlaps(from) => to.copy_within_call(from),
             _ => self.store(source.clone().into_buffer().to_bytes()?),
         }
         Ok(())

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use super::source::Source;
 use crate::datatype::Datatype;
+use crate::tile::copy_lent;
 use crate::{Element, Memory};
+
+/// A shorter run may be nearer at hand than its memory is.
+const LEND_BOTH_ABOVE: usize = 512;
 
 /// Where some elements lie side by side: in a memory, or with `i64`, from a buffer's origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +63,22 @@ impl<M: Memory> Run<'_, M> {
     #[inline(always)]
     pub(crate) fn write(&self, from: &[u8]) {
         self.0.write(self.1.at, from);
+    }
+
+    /// Overwrites the run with one as long, whose memory shares no byte with this one's. If they are
+    /// short or cannot be lent, it passes through `tile`, which is as long too.
+    #[inline(always)]
+    pub(crate) fn copy_from(&self, source: &Self, tile: &mut [u8]) {
+        let (Span { at, len, .. }, mut is_lent) = (self.1, false);
+        if len > LEND_BOTH_ABOVE {
+            source.lend(|from| {
+                is_lent = self.0.lend(&mut |all| copy_lent(from, &mut all[at..][..len]))
+            });
+        }
+        if !is_lent {
+            source.read(0, tile);
+            self.write(tile);
+        }
     }
 }
 

@@ -99,11 +99,12 @@ impl Plan {
         // This rank's own block is dealt with while the others' are on their way.
         let mut kept = None;
         if let Some(own) = &self.own {
-            let block = &mut core.state.scratch[0][..own.from.len];
-            input.run(own.from).read(0, block);
-            match self.kernel.is_some() || is_aliased() {
-                true => kept = Some(own),
-                false => output.run(own.to).write(block),
+            let (from, block) = (input.run(own.from), &mut core.state.scratch[0][..own.from.len]);
+            if self.kernel.is_some() || self.is_in_place || is_aliased() {
+                from.read(0, block);
+                kept = Some(own);
+            } else {
+                output.run(own.to).copy_from(&from, block);
             }
         }
         // The general path can go on from some edges, and a repeated edge's next message shows only
