@@ -36,8 +36,7 @@ impl Placement {
         match call {
             Call::Reduce_scatter | Call::Reduce_scatter_block => is_close,
             _ if size <= 2 => true,
-            Call::Scan | Call::Exscan => false,
-            Call::Barrier | Call::Allreduce => {
+            Call::Barrier | Call::Allreduce | Call::Scan | Call::Exscan => {
                 is_close
                     && self.shares_memory
                     && size <= ALL_TO_ALL_IF_CROWDED

@@ -59,13 +59,34 @@ pub(super) async fn barrier(call: &Exchange) -> Result<()> {
 pub(super) async fn allreduce(
     call: &Exchange,
     kernel: Kernel,
-    (input, result): (&Buffer, &Buffer),
+    vectors: (&Buffer, &Buffer),
+) -> Result<()> {
+    combine_first(call, kernel, vectors, others(call), call.rank_and_size().1).await
+}
+
+/// The same for the ranks before this one, and for this one too if `inclusive`.
+pub(super) async fn scan(
+    call: &Exchange,
+    kernel: Kernel,
+    vectors: (&Buffer, &Buffer),
+    inclusive: bool,
 ) -> Result<()> {
     let (rank, size) = call.rank_and_size();
+    combine_first(call, kernel, vectors, rank + 1..size, rank + usize::from(inclusive)).await
+}
+
+/// Sends `input` to the `dests`, and combines the inputs of so many `sources` from rank 0 on.
+async fn combine_first(
+    call: &Exchange,
+    kernel: Kernel,
+    (input, result): (&Buffer, &Buffer),
+    dests: impl Iterator<Item = usize>,
+    sources: usize,
+) -> Result<()> {
     let own = input.snapshot()?;
-    others(call).for_each(|dest| call.send(dest, own.clone().into()));
-    for source in 0..size {
-        match (source == rank && call.comm.remote.is_none(), source) {
+    dests.for_each(|dest| call.send(dest, own.clone().into()));
+    for source in 0..sources {
+        match (source == call.comm.rank && call.comm.remote.is_none(), source) {
             (true, 0) => result.copy_from(&own),
             (true, _) => result.combine(kernel, result, 0, &own.to_bytes()?),
             (false, 0) => call.receive(source, result.clone().into()).await?,

@@ -185,7 +185,15 @@ pub(crate) async fn scan(
     (input, result): (&Block, &Block),
     inclusive: bool,
 ) -> Result<()> {
-    let in_chain = call.placement().scans_in_chain(input.known_size());
+    let placement = call.placement();
+    if let (Some(kernel), Block::Fixed(input), Block::Fixed(result)) =
+        (operation.kernel(), input, result)
+        && placement.size() > 2
+        && placement.takes_one_step(Call::Scan, input.size())
+    {
+        return Box::pin(direct::scan(call, kernel, (input, result), inclusive)).await;
+    }
+    let in_chain = placement.scans_in_chain(input.known_size());
     for range in operation.segments(input) {
         let vectors = (&input.slice(range.clone()), &result.slice(range));
         if in_chain {
