@@ -75,6 +75,8 @@ impl Header {
     pub const SYNCHRONOUS: u8 = 1;
     /// The collective call that sent this has failed, and the payload means nothing.
     pub const POISONED: u8 = 2;
+    /// The collective call that sent this is on an intercommunicator, and this crosses its groups.
+    pub const ACROSS: u8 = 4;
     /// The largest payload: 1 TiB.
     pub const MAX_LENGTH: usize = (1 << 40) - 1;
 

@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 
 use super::choice::SEGMENT;
 use super::partners::Partners;
-use super::signature::{aside, check_block, next_sequence};
+use super::signature::{Sender, aside, check_block, next_sequence};
 use super::{Block, Placement};
 use crate::matching::Pattern;
 use crate::p2p::{Receive, Send};
@@ -171,6 +171,9 @@ impl Exchange {
             // The sender of many segments then runs no further ahead than it chooses to.
             send.header.flags = Header::SYNCHRONOUS;
         }
+        if self.comm.remote.is_some() {
+            send.header.flags |= Header::ACROSS;
+        }
         if self.is_poisoned() {
             send.header.flags |= Header::POISONED;
         }
@@ -224,11 +227,16 @@ impl Exchange {
         }
     }
 
+    #[inline]
+    fn sender(&self, rank: usize) -> Sender {
+        Sender { rank, is_remote: self.comm.remote.is_some() }
+    }
+
     /// Whether the elements and bytes that rank `source` gave fit `room`. If not, this poisons.
     #[inline]
     pub(super) fn fits(&self, source: usize, sent: (Element, usize), room: &Block) -> bool {
         let wanted = (room.element(), room.known_size());
-        self.attempt(check_block(self.signature, source, sent, wanted)).is_some()
+        self.attempt(check_block(self.signature, self.sender(source), sent, wanted)).is_some()
     }
 
     /// Delivers this rank's block for itself.
@@ -272,7 +280,8 @@ impl Future for Receipt<'_> {
         match ready!(Pin::new(&mut self.pending).poll(context)) {
             Ok(message) => {
                 if message.status.poisoned {
-                    self.call.poison(failed_elsewhere(message.status.source));
+                    self.call
+                        .poison(failed_elsewhere(self.call.sender(message.status.source as usize)));
                 }
                 if let (Some(room), Product::Held(bytes, _)) = (&self.elastic, message.product) {
                     *room.borrow_mut() = bytes;
@@ -292,10 +301,10 @@ impl Future for Receipt<'_> {
 }
 
 #[cold]
-fn failed_elsewhere(source: i32) -> Error {
+fn failed_elsewhere(source: Sender) -> Error {
     error!(
         Other,
-        "the call failed on rank {source}, or on a rank whose data it passes on, so there is no \
+        "the call failed on {source}, or on a rank whose data it passes on, so there is no \
          result here. The exception on the rank that failed first gives the cause."
     )
 }

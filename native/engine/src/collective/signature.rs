@@ -258,13 +258,33 @@ fn sequence_distance(earlier: i32, later: i32) -> i32 {
     later.wrapping_sub(earlier) << 1 >> 1
 }
 
+/// The rank that a block has come from, as a diagnosis names it.
+#[derive(Clone, Copy)]
+pub(super) struct Sender {
+    pub rank: usize,
+    pub is_remote: bool,
+}
+
+impl Sender {
+    #[inline]
+    fn of(header: &Header) -> Self {
+        Self { rank: header.source as usize, is_remote: header.has(Header::ACROSS) }
+    }
+}
+
+impl fmt::Display for Sender {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}rank {}", if self.is_remote { "remote " } else { "" }, self.rank)
+    }
+}
+
 #[cold]
 fn disagreement(mine: Signature, header: &Header) -> Error {
     error!(
         NotSame,
-        "this rank called {mine}, but rank {} called {}. Every rank must make the same collective \
+        "this rank called {mine}, but {} called {}. Every rank must make the same collective \
          calls, in the same order, with the same root, operation and amount of data.",
-        header.source,
+        Sender::of(header),
         header.signature
     )
 }
@@ -274,9 +294,9 @@ fn disagreement(mine: Signature, header: &Header) -> Error {
 pub(crate) fn unanswered(header: &Header) -> Error {
     error!(
         NotSame,
-        "rank {} called {}, but this rank made no call that agrees with it. Every rank must make \
+        "{} called {}, but this rank made no call that agrees with it. Every rank must make \
          the same collective calls, in the same order.",
-        header.source,
+        Sender::of(header),
         header.signature
     )
 }
@@ -296,14 +316,14 @@ pub(crate) fn check_part(
         return Ok(());
     }
     let sent = (header.element(), header.length());
-    check_block(mine, header.source as usize, sent, (element, len))
+    check_block(mine, Sender::of(header), sent, (element, len))
 }
 
-/// Checks the elements and bytes that rank `source` sent against those that this rank expects.
+/// Checks the elements and bytes that `source` sent against those that this rank expects.
 #[inline]
 pub(super) fn check_block(
     call: Signature,
-    source: usize,
+    source: Sender,
     (sent, sent_len): (Element, usize),
     (wanted, wanted_len): (Element, Option<usize>),
 ) -> Result<()> {
@@ -322,7 +342,7 @@ pub(super) fn check_block(
     Err(Error::new(
         class,
         format!(
-            "rank {source} sent {} elements in {call}, but this rank expects {} elements. The \
+            "{source} sent {} elements in {call}, but this rank expects {} elements. The \
              counts and types of the two sides must describe the same data.",
             amount(sent, Some(sent_len)),
             amount(wanted, wanted_len)

@@ -152,6 +152,7 @@ impl Express<'_> {
             let span = side.map_or(Span::NOTHING, |side| side.of(block));
             let mut header = Header::new(Kind::Eager, 0, span.len);
             (header.context, header.signature) = (context.bits(), signature);
+            header.flags = if comm.remote.is_some() { Header::ACROSS } else { 0 };
             header.set_envelope(source as i32, 0, span.element);
             Leg {
                 partner: Partners::only(partner),

@@ -113,6 +113,24 @@ fn different_amounts_between_two_groups_are_named_in_the_call() {
 }
 
 #[test]
+fn a_rank_of_the_other_group_is_named_as_remote() {
+    let mut sim = Sim::new(2, 1, TIGHT);
+    let comms = intercommunicators(&sim.ranks, 1);
+    let requests = start_all(&mut sim, &comms, |engine, comm| {
+        let block = || Some(ints(&vec![0; 1 + engine.me().index()]).into());
+        collective(engine, comm, Call::Allreduce).allreduce(
+            on_ints(Predefined::Sum),
+            block(),
+            block(),
+        )
+    });
+    for (rank, request) in sim.ranks.iter().zip(requests) {
+        let text = rank.collect(request).unwrap().err().unwrap().to_string();
+        assert!(text.contains("but remote rank 0 called Allreduce"), "{text}");
+    }
+}
+
+#[test]
 fn different_calls_roots_operations_and_elements_are_named() {
     for size in [2, 3, 12] {
         let text = complaints(size, |engine, world| {
