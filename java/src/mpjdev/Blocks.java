@@ -122,7 +122,7 @@ public record Blocks(Object buffer, int offset, int count, Layout layout, Table 
       int each = table.counts[rank];
       long displacement = table.displacements[rank];
       Layout of = layouts == null || each == 0 ? layout : layouts[rank];
-      if (each > 0) {
+      if (each > 0 && of.size > 0) {
         // Staging checks the buffer's class against a layout, and the last one staged stands.
         if (latest != null && of != latest) stage(call, written, buffer, items, latest, 0);
         latest = of;

@@ -156,7 +156,8 @@ public enum Collective {
   public Operation scatter(
       Call call, Members members, Blocks send, Blocks receive, Reduction reduction, int[] shares) {
     long[] bounds = this == REDUCE_SCATTER ? bounds(call, shares, members.size) : null;
-    int own = bounds == null ? share(call, members.rank, receive.count()) : shares[members.rank];
+    int own = bounds == null ? receive.count() : shares[members.rank];
+    if (own < 0) throw negative(call, "count", own);
     long first = bounds == null ? (long) own * members.rank : bounds[members.rank];
     long total = bounds == null ? (long) own * members.size : bounds[members.size];
     boolean inPlace = send.isInPlace();
@@ -188,15 +189,13 @@ public enum Collective {
     Blocks.checkLength(call, "counts", shares == null ? -1 : shares.length, size);
     long[] bounds = new long[size + 1];
     for (int rank = 0; rank < size; rank++) {
-      bounds[rank + 1] = bounds[rank] + share(call, rank, shares[rank]);
+      if (shares[rank] < 0) throw negative(call, "the count for rank " + rank, shares[rank]);
+      bounds[rank + 1] = bounds[rank] + shares[rank];
     }
     return bounds;
   }
 
-  private static int share(Call call, int rank, int count) {
-    if (count >= 0) return count;
-    throw call.error(
-        ErrorClass.COUNT,
-        "the count for rank " + rank + " is " + count + ", but it cannot be negative.");
+  private static RuntimeException negative(Call call, String what, int count) {
+    return call.error(ErrorClass.COUNT, what + " is " + count + ", but it cannot be negative.");
   }
 }

@@ -37,11 +37,14 @@ final class Desk {
 
   private static final ThreadLocal<Desk> MINE = new ThreadLocal<>();
 
+  /** An object that only its thread keeps reachable, as the first thread's desk is not. */
+  private static final ThreadLocal<Object> LIFE = new ThreadLocal<>();
+
   static {
     Library.load();
   }
 
-  /** Most ranks make all their calls from this thread, which so finds its desk as a constant. */
+  /** Most ranks make all their calls from this thread, and for it the desk is a constant. */
   private static final Thread FIRST_THREAD = Thread.currentThread();
 
   private static final Desk FIRST = new Desk(FIRST_THREAD);
@@ -110,6 +113,7 @@ final class Desk {
     int index = (int) (delivery >> 32);
     int count = (char) delivery;
     if (count == 1) {
+      // The first element to be written starts in the pocket's middle.
       Pocket.write(array, index, slots.get(OUTPUT_POCKET + POCKET));
     } else {
       if (outputPocket == null) outputPocket = pocket(OUTPUT_POCKET, 2 * POCKET);
@@ -145,10 +149,13 @@ final class Desk {
         slots.get(VALUE));
   }
 
+  /** Only the desk's own thread may ask. */
   Nursery nursery() {
     if (nursery == null) {
       nursery = new Nursery();
-      Reaper.watch(this, nursery);
+      Object life = new Object();
+      LIFE.set(life);
+      Reaper.watch(life, nursery);
     }
     return nursery;
   }

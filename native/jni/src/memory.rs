@@ -149,8 +149,8 @@ impl Memory for Region {
 
     fn lend(&self, borrower: &mut dyn FnMut(&mut [u8])) -> bool {
         // SAFETY: the bytes stay at `start` during the call, and a borrower touches no other
-        // memory that has them, so no second slice exists. Java threads may use the rest of the array, but MPI
-        // forbids them the bytes that the borrower touches.
+        // memory that has them, so no second slice exists. Java threads may use the rest of the
+        // array, but MPI forbids them the bytes that the borrower touches.
         let mut lend = |start| borrower(unsafe { slice::from_raw_parts_mut(start, self.size) });
         match self.storage {
             Storage::Direct(start) => {

@@ -124,6 +124,7 @@ impl Memory for Pocketed {
         copy(from, unsafe { slice::from_raw_parts_mut(self.pocket.add(place), from.len()) });
     }
 
+    /// The array lacks what is in an output's pocket, so the borrower must leave those bytes alone.
     #[inline]
     fn lend(&self, borrower: &mut dyn FnMut(&mut [u8])) -> bool {
         self.region.lend(borrower)

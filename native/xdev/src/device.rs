@@ -126,8 +126,8 @@ pub trait Device: Any + Send {
     /// Moves past the frame that `peek` has just shown.
     fn skip(&mut self, _from: Peer) {}
 
-    /// Wakes a near peer for the [`Pace::Quiet`] frames that it has been sent. That waits until every
-    /// frame has left this processor's cache, which so takes one wait for any number of them.
+    /// Wakes a near peer for the [`Pace::Quiet`] frames that it has been sent. This waits until they
+    /// have left the processor, and one wait serves all the frames before it, to any peer.
     fn notify(&mut self, _to: Peer) {}
 
     /// Pushes out what `send` accepted, and says whether all of it would now outlive this process.

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -142,6 +143,21 @@ final class CollectiveForms extends Suite {
     world.Alltoallw(
         data(me, 5), 1, sendCounts, ones, toNext, pair, 0, receiveCounts, ones, fromPrev);
     expect("over ints", padded(1, ints(2, i -> data(prev, 5)[2 + 2 * i])), pair);
+  }
+
+  @Case
+  void alltoallwWithATypeOfNothing() {
+    Datatype nothing = Datatype.Struct(new int[0], new int[0], new Datatype[0]);
+    nothing.Commit();
+    Datatype[] sendTypes = new Datatype[np];
+    Datatype[] receiveTypes = new Datatype[np];
+    Arrays.setAll(sendTypes, r -> r == 0 ? MPI.INT : nothing);
+    Arrays.fill(receiveTypes, me == 0 ? MPI.INT : nothing);
+    int[] ones = ints(np, r -> 1);
+    int[] places = ints(np, r -> r);
+    int[] in = blank(np);
+    world.Alltoallw(data(me, np), 0, ones, places, sendTypes, in, 0, ones, places, receiveTypes);
+    expect("blocks", me == 0 ? join(np, r -> data(r, 1)) : blank(np), in);
   }
 
   @Case

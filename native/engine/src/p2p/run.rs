@@ -7,7 +7,7 @@ use crate::datatype::Datatype;
 use crate::tile::copy_lent;
 use crate::{Element, Memory};
 
-/// A shorter run may be nearer at hand than its memory is.
+/// A binding keeps runs up to about this long at hand, where they cost less than a loan.
 const LEND_BOTH_ABOVE: usize = 512;
 
 /// Where some elements lie side by side: in a memory, or with `i64`, from a buffer's origin.

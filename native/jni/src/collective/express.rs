@@ -21,6 +21,8 @@ use crate::operand::Plain;
 const SLOTS: usize = 256;
 /// The multiplier of Fibonacci hashing.
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+/// The numbers in a row of a table from `mpjdev.Blocks`.
+const ROW: usize = 3;
 
 type Table = SmallVec<[Span<i64>; 8]>;
 
@@ -113,7 +115,7 @@ impl Invocation {
         let Self { desk, comm, form, root } = *self;
         let items = [0, 1].map(|side| if form.has_side(side) { items(side) } else { (0, 0) });
         let (key, tables) = (Key { comm, form, root, items }, form.tables(desk));
-        let slot = &mut bridge.plans.0[key.slot()];
+        let slot = &mut bridge.plans.0[key.slot(tables)];
         if slot.key != key || form.has_tables() && slot.tables != tables {
             slot.fill(key, tables, &bridge.datatypes, engine);
         }
@@ -130,6 +132,10 @@ impl Slot {
         datatypes: &Handles<Datatype>,
         engine: &Engine,
     ) {
+        // Such a call has no plan, and its tables would only take up memory.
+        if tables.iter().any(|table| table.len() > ROW * Plan::MOST_PARTNERS) {
+            return *self = Self::default();
+        }
         self.key = key;
         tables.iter().zip(&mut self.tables).for_each(|(&table, kept)| table.clone_into(kept));
         self.plan = key.plan(tables, datatypes, engine).map(Rc::new);
@@ -138,13 +144,17 @@ impl Slot {
 
 impl Key {
     #[inline(always)]
-    fn slot(&self) -> usize {
+    fn slot(&self, tables: [&[i64]; 2]) -> usize {
         let Self { comm, form, root, items: [input, output] } = *self;
         let words =
             [comm, form.0.into(), root as u64, input.0 as u64, input.1, output.0 as u64, output.1];
         // A sum of products has no chain of steps to wait for.
         let product = |(turn, word): (u32, u64)| word.wrapping_mul(GOLDEN.wrapping_pow(turn));
-        let hash = (1..).zip(words).map(product).fold(0, u64::wrapping_add);
+        let mut hash = (1..).zip(words).map(product).fold(0, u64::wrapping_add);
+        if form.has_tables() {
+            let mix = |hash: u64, &word: &i64| hash.rotate_left(7) ^ word as u64;
+            hash = tables.iter().copied().flatten().fold(hash, mix).wrapping_mul(GOLDEN);
+        }
         (hash >> (u64::BITS - SLOTS.ilog2())) as usize
     }
 
@@ -208,7 +218,7 @@ fn each<'a>(
     rows: &[i64],
     room: &'a mut Table,
 ) -> Option<Spans<'a>> {
-    for &[count, displacement, datatype] in rows.as_chunks().0 {
+    for &[count, displacement, datatype] in rows.as_chunks::<ROW>().0 {
         let (displacement, datatype) = match datatype {
             0 => (displacement.checked_mul(common.extent())?, common),
             _ => (displacement, datatypes.get(datatype as u64)?),

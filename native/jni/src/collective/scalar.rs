@@ -13,6 +13,7 @@ use crate::call::{Call, enter};
 use crate::desk::Desk;
 use crate::env::{Class, Env, Object};
 use crate::operand::{Operand, Typed};
+use crate::operation::COMPLETE;
 use crate::pocket::copy;
 
 /// An element, in the first of these bytes.
@@ -78,7 +79,8 @@ extern "system" fn Java_mpjdev_Scalar_reduce(
         let (datatype, words) = (guard.binding().datatype(datatype)?, words.map(Rc::new));
         let operand = |side: usize| Operand::Typed(Typed::lone(words[side].clone(), datatype));
         let operands = [0, 1].map(|side| form.has_side(side).then(|| operand(side)));
-        call.start(guard, &engine, head_start, operands, Object::default())?;
+        let request = call.start(guard, &engine, head_start, operands, Object::default())?;
+        assert_eq!(request, COMPLETE);
         Ok(words[1].bits())
     })
 }

@@ -107,6 +107,11 @@ pub struct Plan {
     pub(super) is_along_edges: bool,
 }
 
+impl Plan {
+    /// A call with more sources or destinations than this has no plan.
+    pub const MOST_PARTNERS: usize = Partners::MAX;
+}
+
 impl Express<'_> {
     /// None if the call is one for the general path.
     #[inline]

@@ -120,17 +120,17 @@ impl<M: Memory> Underway<'_, M> {
     pub fn look(&mut self, engine: &Engine) -> Look {
         let core = &mut *engine.core();
         if let Break(look) = self.receive_all(core) {
+            assert!(self.taken == 0 || self.plan.is_along_edges, "a message that was seen is gone");
             return look;
         }
         let Plan { comm, within, kernel, hulls: [_, output], .. } = self.plan;
+        let [own, other] = &*core.state.scratch;
         match (kernel, self.kept) {
             (Some(_), _) => {
-                let result = &core.state.scratch[self.accumulator()][..output.len];
-                self.output.run(*output).write(result);
+                let result = if self.is_own_first() { own } else { other };
+                self.output.run(*output).write(&result[..output.len]);
             }
-            (None, Some(own)) => {
-                self.output.run(own.to).write(&core.state.scratch[0][..own.to.len])
-            }
+            (None, Some(Own { to, .. })) => self.output.run(*to).write(&own[..to.len]),
             (None, None) => {}
         }
         self.count(core, self.plan.context, comm);
@@ -181,10 +181,10 @@ impl<M: Memory> Underway<'_, M> {
         Continue(())
     }
 
-    /// The block of the scratch memory in which a reduction builds up: its first operand's.
+    /// Whether a reduction builds up in this rank's own block, and not in the other of the scratch.
     #[inline(always)]
-    fn accumulator(&self) -> usize {
-        usize::from(self.kept.is_none_or(|own| own.turn > 0))
+    fn is_own_first(&self) -> bool {
+        self.kept.is_some_and(|own| own.turn == 0)
     }
 
     /// Puts the next block in its place, or combines it with those before it.
@@ -195,16 +195,17 @@ impl<M: Memory> Underway<'_, M> {
         };
         let (own, other) = (&mut own[..block.len()], &mut other[..block.len()]);
         let is_own_next = self.kept.is_some_and(|own| own.turn == self.taken + 1);
-        match (self.accumulator(), self.taken, is_own_next) {
-            (0, ..) => kernel.combine(block, own),
-            (_, 0, true) => kernel.combine_into(own, block, other),
-            (_, 0, false) => other.copy_from_slice(block),
-            (.., is_own_next) => {
-                kernel.combine(block, other);
-                if is_own_next {
-                    kernel.combine(own, other);
-                }
+        if self.is_own_first() {
+            kernel.combine(block, own);
+        } else if self.taken > 0 {
+            kernel.combine(block, other);
+            if is_own_next {
+                kernel.combine(own, other);
             }
+        } else if is_own_next {
+            kernel.combine_into(own, block, other);
+        } else {
+            other.copy_from_slice(block);
         }
     }
 
