@@ -268,7 +268,7 @@ impl Incoming {
         }
     }
 
-    /// As [`Incoming::peek`], for a frame that the rank is waiting for. It has `sent` so many, to anyone.
+    /// As [`Incoming::peek`], for a frame that the rank waits for. It has `sent` so many in all.
     #[inline(always)]
     pub fn expect(&self, sent: u64) -> Option<(&Header, &[u8])> {
         let next = self.receiver.next_line(&self.ring);
