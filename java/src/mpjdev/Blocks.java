@@ -32,7 +32,7 @@ public record Blocks(Object buffer, int offset, int count, Layout layout, Table 
   }
 
   Blocks withCount(int items) {
-    return new Blocks(buffer, offset, items, layout, null);
+    return items == count ? this : new Blocks(buffer, offset, items, layout, null);
   }
 
   /** With all of its packed objects, so that a count that is too small for them is an error. */

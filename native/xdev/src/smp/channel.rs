@@ -28,8 +28,10 @@ const FRAGMENT_MIN: usize = 8 << 10;
 /// cache miss, since the sender is watching.
 const CHUNKS_PER_RELEASE: usize = CHUNKS_PER_PEER / 4;
 
-/// The frames after which a sender, and then a receiver, treats them as a burst.
-const BURST: [u64; 2] = [3, 8];
+/// The frames of a burst after which its sender fetches lines ahead.
+const FETCH_AHEAD_AFTER: u64 = 3;
+/// The frames of a burst after which its receiver may fall back.
+const FALL_BACK_AFTER: u64 = 8;
 /// How far ahead a burst fetches its lines back from the receiver's cache, at least.
 const BURST_LINES: usize = 16;
 /// How long a receiver leaves a burst alone when it has caught up: about a microsecond.
@@ -154,7 +156,7 @@ impl Outgoing {
             self.receiver.notify(frame.pace == Pace::Urgent);
         }
         self.burst.count(received);
-        if self.burst.is_at_least(BURST[0], received) {
+        if self.burst.is_at_least(FETCH_AHEAD_AFTER, received) {
             self.fetch_ahead(line, descriptor.lines());
         }
         Ok(descriptor.len)
@@ -270,7 +272,7 @@ impl Incoming {
 
     /// As [`Incoming::peek`], for a frame that the rank waits for. It has `sent` so many in all.
     #[inline(always)]
-    pub fn expect(&self, sent: u64) -> Option<(&Header, &[u8])> {
+    pub fn peek_awaited(&self, sent: u64) -> Option<(&Header, &[u8])> {
         let next = self.receiver.next_line(&self.ring);
         let lines = if self.last_lines <= POLLED_LINES { self.last_lines } else { 0 };
         (1..lines).for_each(|line| prefetch(self.ring.line(next + line)));
@@ -279,7 +281,7 @@ impl Incoming {
         // Only a rank that passes nothing on falls back, so the delay holds up nobody else.
         if frame.is_none()
             && !self.has_caught_up.replace(true)
-            && self.burst.is_at_least(BURST[1], sent)
+            && self.burst.is_at_least(FALL_BACK_AFTER, sent)
         {
             (0..FALL_BACK_PAUSES).for_each(|_| spin_loop());
         }

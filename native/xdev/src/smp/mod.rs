@@ -172,7 +172,7 @@ impl Device for Smp {
 
     #[inline(always)]
     fn peek(&self, from: Peer) -> Option<(&Header, &[u8])> {
-        self.incoming.get(self.rings[from.index()] as usize)?.expect(self.frames_sent)
+        self.incoming.get(self.rings[from.index()] as usize)?.peek_awaited(self.frames_sent)
     }
 
     #[inline(always)]
