@@ -36,6 +36,8 @@ fn twin(number: u32) -> Job {
 tests_on_each_device! {
     #[cfg(target_os = "linux")]
     resources: suites(2, &["Resources"]).options([SMALL_NURSERY]);
+    #[cfg(target_os = "linux")]
+    exhaustion: suites(2, &["Exhaustion"]).options(LARGE_HEAP);
     progress: suites(2, &["Progress"]);
     virtual_threads: suites(2, &["VirtualThreads"]).jdk(Jdk::Newest);
     g1: collecting("G1");

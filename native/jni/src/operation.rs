@@ -1,6 +1,7 @@
 //! Completing what an entry point has started.
 
 use mpj_engine::{Completion, Engine, Lookout, Product, Request, Result, Run, Status};
+use mpj_rank::Waiter;
 
 use crate::call::{Call, Guard, RANK, enter, infallible};
 use crate::desk::Desk;
@@ -19,6 +20,18 @@ pub fn conclude(guard: &mut Guard, engine: &Engine, desk: Desk, request: Request
     }
     guard.hand_over(engine);
     Ok(request.bits())
+}
+
+/// As [`conclude`], but waits even in a nonblocking call, and even on a virtual thread's carrier.
+#[cold]
+pub fn conclude_regardless(
+    guard: &mut Guard,
+    engine: &Engine,
+    desk: Desk,
+    request: Request,
+) -> Result<u64> {
+    guard.wait_any(engine, Waiter { parks: false, ..desk.waiter() }, &[request]);
+    report(guard, engine, desk, request, None)
 }
 
 /// Waits briefly for a message on the express path. If it comes, its outcome is on the desk.

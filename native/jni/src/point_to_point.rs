@@ -8,7 +8,9 @@ use crate::call::{Call, Guard, enter, warn};
 use crate::desk::{Desk, Staged};
 use crate::env::{Class, Env, Object};
 use crate::operand::Operand;
-use crate::operation::{COMPLETE, conclude, conclude_at_once, receive_express};
+use crate::operation::{
+    COMPLETE, conclude, conclude_at_once, conclude_regardless, receive_express,
+};
 
 /// A nonblocking receive of up to this many bytes is copied into its array when it is collected,
 /// which costs less than the global reference that would let the engine fill it.
@@ -81,10 +83,15 @@ extern "system" fn Java_mpjdev_PointToPoint_send(
         let Some(send) = engine.send(&comm, message)? else {
             return Ok(conclude_at_once(guard, &engine, desk));
         };
-        if copies {
-            guard.free_buffer(&engine, send).inspect_err(|_| engine.free(send))?;
+        let withdrawal = match mode {
+            Mode::Buffered => Some(send),
+            _ if copies => guard.free_buffer(&engine, send),
+            _ => None,
+        };
+        match withdrawal {
+            Some(withdrawal) => conclude_regardless(guard, &engine, desk, withdrawal),
+            None => conclude(guard, &engine, desk, send),
         }
-        conclude(guard, &engine, desk, send)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use mpj_engine::{Engine, Error, Look, Request, Result, Status};
+use mpj_engine::{Engine, Error, Look, Request, Status};
 use mpj_xdev::Wake;
 
 use crate::idle::Idle;
@@ -289,7 +289,9 @@ impl<B: Binding> Guard<'_, B> {
 
     /// Makes a send independent of its buffer: by feeding it to its receiver for as long as that
     /// keeps up, and by copying the rest aside once waiting would cost more than the copy.
-    pub fn free_buffer(&mut self, engine: &Engine, send: Request) -> Result<()> {
+    /// Gives the send's [withdrawal](Engine::spill_or_withdraw) if there is no memory for the copy.
+    #[must_use]
+    pub fn free_buffer(&mut self, engine: &Engine, send: Request) -> Option<Request> {
         self.rank.helper.note_poll();
         let mut unsent = engine.unsent(send);
         let idle_for = |unsent| {
@@ -307,7 +309,7 @@ impl<B: Binding> Guard<'_, B> {
                 break;
             }
         }
-        engine.spill(send)
+        engine.spill_or_withdraw(send)
     }
 }
 

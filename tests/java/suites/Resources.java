@@ -2,8 +2,6 @@ package suites;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import mpi.Datatype;
 import mpi.Intracomm;
@@ -19,7 +17,7 @@ final class Resources extends Suite {
   void flood() throws Exception {
     int[] message = new int[256];
     int last = message.length - 1;
-    long before = processBytes("VmRSS");
+    long before = ProcessMemory.bytes("VmRSS");
     if (me == 1) Signals.awaitPause("sent");
     for (int i = 0; i < 400 << 10; i++) {
       if (me == 0) {
@@ -31,7 +29,7 @@ final class Resources extends Suite {
         check("out of order", message[0] == i && message[last] == i);
       }
     }
-    below("peak growth", 200 * MIB, processBytes("VmHWM") - before);
+    below("peak growth", 200 * MIB, ProcessMemory.bytes("VmHWM") - before);
   }
 
   @Case
@@ -55,10 +53,10 @@ final class Resources extends Suite {
   void communicatorChurn() throws IOException {
     cloneAndFree(5_000); // Gets the growth due to compilation out of the way.
     long heap = liveHeapBytes();
-    long resident = processBytes("VmRSS");
+    long resident = ProcessMemory.bytes("VmRSS");
     cloneAndFree(10_000);
     below("heap growth", MIB / 4, liveHeapBytes() - heap);
-    below("growth", 32 * MIB, processBytes("VmRSS") - resident);
+    below("growth", 32 * MIB, ProcessMemory.bytes("VmRSS") - resident);
   }
 
   private void cloneAndFree(int times) {
@@ -93,12 +91,12 @@ final class Resources extends Suite {
   private static void expectNoLeak(int perRound, Runnable dropping) throws IOException {
     long before = 0;
     for (int round = -2; round < 10; round++) {
-      if (round == 0) before = processBytes("VmRSS");
+      if (round == 0) before = ProcessMemory.bytes("VmRSS");
       for (int i = 0; i < perRound; i++) dropping.run();
       System.gc();
       awaitReaper();
     }
-    below("growth", 50 * MIB, processBytes("VmRSS") - before);
+    below("growth", 50 * MIB, ProcessMemory.bytes("VmRSS") - before);
   }
 
   /** What was collected is freed by threads that a busy machine can leave rounds behind. */
@@ -122,12 +120,5 @@ final class Resources extends Suite {
         .filter(pool -> pool.getCollectionUsage() != null)
         .mapToLong(pool -> pool.getCollectionUsage().getUsed())
         .sum();
-  }
-
-  private static long processBytes(String field) throws IOException {
-    for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
-      if (line.startsWith(field)) return Long.parseLong(line.replaceAll("\\D", "")) << 10;
-    }
-    throw new IOException("no " + field + " in /proc/self/status");
   }
 }

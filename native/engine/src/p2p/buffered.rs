@@ -80,19 +80,20 @@ impl Engine {
         })
     }
 
-    pub(super) fn send_buffered(&self, send: Send) -> Result<()> {
+    pub(super) fn send_buffered(&self, send: Send) -> Result<Option<Request>> {
         let len = room_for(&send.header);
         if self.state().make_room(len).is_err() {
             while self.progress() {}
             self.state().make_room(len)?;
         }
         let Some(send) = self.core().start_send(send) else {
-            return Ok(());
+            return Ok(None);
         };
-        if let Some(attached) = &mut self.state().outbox.attached {
+        let withdrawal = self.spill_or_withdraw(send);
+        if let (None, Some(attached)) = (withdrawal, &mut self.state().outbox.attached) {
             attached.used += len;
             attached.sends.push_back((send, len));
         }
-        self.spill(send)
+        Ok(withdrawal)
     }
 }

@@ -162,10 +162,16 @@ impl Engine {
         let Some(send) = self.send(comm, message)? else {
             return self.receive(comm, source, tag, sink);
         };
-        let sent = Pending::new(self, send);
-        if overlap {
-            self.spill(send)?;
+        if overlap && let Some(withdrawal) = self.spill_or_withdraw(send) {
+            let (engine, context) = (self.clone(), comm.context);
+            let sent = Pending::new(self, withdrawal);
+            return Ok(self.spawn_with_status(async move {
+                sent.await?;
+                let comm = engine.comm(context)?;
+                Pending::new(&engine, engine.receive(&comm, source, tag, sink)?).await
+            }));
         }
+        let sent = Pending::new(self, send);
         let received = Pending::new(self, self.receive(comm, source, tag, sink)?);
         Ok(self.spawn_with_status(async move {
             let outcome = received.await;

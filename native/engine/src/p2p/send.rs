@@ -10,7 +10,8 @@ use crate::engine::{Core, State};
 use crate::request::{Completion, Work};
 use crate::wire::{Header, Kind};
 use crate::{
-    ANY_TAG, Buffer, Comm, ContextId, Engine, Error, Request, Result, Route, Status, ensure,
+    ANY_TAG, Buffer, Comm, ContextId, Engine, Error, Pending, Request, Result, Route, Status,
+    ensure,
 };
 
 /// Frames that one peer gets in a row, before other peers and incoming frames have their turn.
@@ -327,7 +328,8 @@ impl State {
 }
 
 impl Engine {
-    /// Starts a send. Returns None if it is already complete.
+    /// Starts a send. Returns None if it is already complete, as a buffered send is unless it gives
+    /// a [withdrawal](Engine::spill_or_withdraw).
     #[inline(always)]
     pub fn send(&self, comm: &Comm, message: Outgoing) -> Result<Option<Request>> {
         let Some(route) = message.route(comm)? else {
@@ -340,7 +342,7 @@ impl Engine {
             Mode::Standard if batched => send.pace = Pace::Batched,
             Mode::Standard => {}
             Mode::Synchronous => send.header.flags = Header::SYNCHRONOUS,
-            Mode::Buffered => return self.send_buffered(send).map(|()| None),
+            Mode::Buffered => return self.send_buffered(send),
         }
         Ok(self.core().start_send(send))
     }
@@ -377,7 +379,7 @@ impl Engine {
     /// Copies what a send has yet to read into private memory, so that its buffer is free.
     ///
     /// If there is no memory for that, the send goes on from its buffer.
-    pub fn spill(&self, request: Request) -> Result<()> {
+    pub(crate) fn spill(&self, request: Request) -> Result<()> {
         let state = &mut *self.state();
         let Some(send) = state.send_of(request) else {
             return Ok(());
@@ -387,5 +389,20 @@ impl Engine {
         let held_before = std::mem::replace(&mut send.spilled, held);
         state.outbox.spilled = state.outbox.spilled - held_before + held;
         Ok(())
+    }
+
+    /// Frees a send's buffer by copying what is unread. If there is no memory for that, the send is
+    /// replaced by the request that this returns, which may read the buffer until it completes.
+    ///
+    /// That request fails if the message could be taken back, and succeeds if it had gone too far
+    /// and has been sent after all. So a caller that is told of a failure may safely send again.
+    #[must_use]
+    pub fn spill_or_withdraw(&self, send: Request) -> Option<Request> {
+        let exhausted = self.spill(send).err()?;
+        self.state().cancel_send(send);
+        let sent = Pending::new(self, send);
+        Some(self.spawn(async move {
+            if sent.await?.status.cancelled { Err(exhausted) } else { Ok(()) }
+        }))
     }
 }
