@@ -3,6 +3,8 @@ package suites;
 import java.util.Arrays;
 import java.util.List;
 import mpi.MPI;
+import mpi.MPIException;
+import mpi.MatchedMessage;
 import mpi.Request;
 
 /**
@@ -43,17 +45,28 @@ final class Exhaustion extends Suite {
 
   @Case
   void withAReceive() throws Exception {
-    for (Runnable send : List.of(isend, issend, ibsend, bsend)) {
+    for (Runnable send : List.of(ibsend, bsend)) {
       Request receive = me == 1 ? startReceive() : null;
       world.Barrier();
       if (me == 0) {
-        shortOfMemory(
-            () -> {
-              send.run();
-              MESSAGE[BYTES - 1] = OVERWRITTEN;
-            });
+        shortOfMemory(overwritingAfter(send));
       } else {
         receive.Wait();
+        expectEnds(SENT);
+      }
+    }
+  }
+
+  @Case
+  void withAMatchedProbe() throws Exception {
+    for (Runnable send : List.of(isend, issend, bsend)) {
+      if (me == 0) {
+        shortOfMemory(overwritingAfter(() -> untilProbed(send)));
+        world.Barrier();
+      } else {
+        MatchedMessage message = world.Mprobe(0, 0);
+        world.Barrier();
+        message.Mrecv(blankEnds(), 0, BYTES, MPI.BYTE);
         expectEnds(SENT);
       }
     }
@@ -74,9 +87,32 @@ final class Exhaustion extends Suite {
     }
   }
 
+  /** No rank can tell that another is inside Mprobe, but every send before that is taken back. */
+  private static void untilProbed(Runnable send) {
+    while (true) {
+      try {
+        send.run();
+        return;
+      } catch (MPIException e) {
+        expect("error class", MPI.ERR_NO_MEM, e.Get_error_class());
+      }
+    }
+  }
+
+  private static Runnable overwritingAfter(Runnable send) {
+    return () -> {
+      send.run();
+      MESSAGE[BYTES - 1] = OVERWRITTEN;
+    };
+  }
+
   private Request startReceive() {
+    return world.Irecv(blankEnds(), 0, BYTES, MPI.BYTE, 0, 0);
+  }
+
+  private static byte[] blankEnds() {
     MESSAGE[0] = MESSAGE[BYTES - 1] = BLANK;
-    return world.Irecv(MESSAGE, 0, BYTES, MPI.BYTE, 0, 0);
+    return MESSAGE;
   }
 
   private static void shortOfMemory(Runnable send) throws Exception {

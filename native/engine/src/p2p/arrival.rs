@@ -265,7 +265,8 @@ impl State {
             message.header.kind = Kind::Body;
         }
         if message.stash.is_none() && matches!(message.owner, Owner::Queue(_) | Owner::Claim) {
-            self.hold(id);
+            // The payload is on its way and cannot be refused, so there is no way to carry on.
+            self.hold(id).unwrap_or_else(|exhausted| panic!("{exhausted}"));
         }
         let message = &mut self.inbox.messages[id];
         if let Some(stash) = &mut message.stash {
@@ -282,13 +283,20 @@ impl State {
     }
 
     /// Finds room for a payload that no receive has asked for.
-    fn hold(&mut self, id: MessageId) {
+    fn hold(&mut self, id: MessageId) -> Result<()> {
         let message = &mut self.inbox.messages[id];
         let len = message.header.length();
-        // The payload is on its way and cannot be refused, so there is no way to carry on.
-        message.stash = Some(Bytes::new(len).unwrap_or_else(|exhausted| panic!("{exhausted}")));
+        message.stash = Some(Bytes::new(len)?);
         message.charged = true;
         self.inbox.held += cost(len);
+        Ok(())
+    }
+
+    /// Lets a message's sender finish before there is a receive, if there is memory for the payload.
+    fn grant_early(&mut self, id: MessageId) {
+        if self.inbox.messages[id].stash.is_some() || self.hold(id).is_ok() {
+            self.answer(id, Kind::Grant);
+        }
     }
 
     /// Stops counting a message against the budget.
@@ -307,8 +315,7 @@ impl State {
                 if self.inbox.held + cost(message.header.length()) > self.limits.budget {
                     return;
                 }
-                self.hold(id);
-                self.answer(id, Kind::Grant);
+                self.grant_early(id);
             }
             self.inbox.bufferable.pop_front();
         }
@@ -375,8 +382,13 @@ impl State {
             return;
         };
         let Message { header, owner, .. } = self.inbox.messages[id];
-        if matches!(owner, Owner::Queue(_)) && header.kind != Kind::Body {
-            self.decline(id, Kind::Cancelled);
+        match owner {
+            _ if header.kind == Kind::Body => {}
+            Owner::Queue(_) => self.decline(id, Kind::Cancelled),
+            // Too late, but the sender's wait must end whatever this rank does next (MPI 3.1,
+            // section 3.8.4).
+            Owner::Claim => self.grant_early(id),
+            Owner::Receive(_) | Owner::Nobody => {}
         }
     }
 

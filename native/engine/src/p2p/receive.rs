@@ -163,13 +163,7 @@ impl Engine {
             return self.receive(comm, source, tag, sink);
         };
         if overlap && let Some(withdrawal) = self.spill_or_withdraw(send) {
-            let (engine, context) = (self.clone(), comm.context);
-            let sent = Pending::new(self, withdrawal);
-            return Ok(self.spawn_with_status(async move {
-                sent.await?;
-                let comm = engine.comm(context)?;
-                Pending::new(&engine, engine.receive(&comm, source, tag, sink)?).await
-            }));
+            return Ok(self.receive_after(withdrawal, comm, Pattern { source, tag }, sink));
         }
         let sent = Pending::new(self, send);
         let received = Pending::new(self, self.receive(comm, source, tag, sink)?);
@@ -177,6 +171,19 @@ impl Engine {
             let outcome = received.await;
             sent.await.and(outcome)
         }))
+    }
+
+    /// Replaces `earlier` by a receive that is posted once that has succeeded.
+    #[cold]
+    fn receive_after(&self, earlier: Request, comm: &Comm, from: Pattern, sink: Sink) -> Request {
+        let (engine, context, earlier) = (self.clone(), comm.context, Pending::new(self, earlier));
+        self.hold_context(comm);
+        self.spawn_with_status(async move {
+            let comm = earlier.await.and(engine.comm(context));
+            let receive = comm.and_then(|comm| engine.receive(&comm, from.source, from.tag, sink));
+            engine.release_context(context);
+            Pending::new(&engine, receive?).await
+        })
     }
 
     /// Replaces a receive that holds its message by a request that copies it into `memory`.

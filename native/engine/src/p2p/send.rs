@@ -394,8 +394,8 @@ impl Engine {
     /// Frees a send's buffer by copying what is unread. If there is no memory for that, the send is
     /// replaced by the request that this returns, which may read the buffer until it completes.
     ///
-    /// That request fails if the message could be taken back, and succeeds if it had gone too far
-    /// and has been sent after all. So a caller that is told of a failure may safely send again.
+    /// That request succeeds if the message had gone too far to be taken back, and has been sent
+    /// after all. If it fails, the message is never received, so the caller may send it again.
     #[must_use]
     pub fn spill_or_withdraw(&self, send: Request) -> Option<Request> {
         let exhausted = self.spill(send).err()?;

@@ -157,6 +157,28 @@ fn a_standard_send_within_the_eager_limit_is_buffered_even_without_credit() {
 }
 
 #[test]
+fn a_cancelled_send_completes_while_its_message_is_only_claimed() {
+    for (len, mode) in [(1, Mode::Synchronous), (3000, Mode::Synchronous), (3000, Mode::Standard)] {
+        let mut sim = Sim::new(2, 1, TIGHT);
+        let [sender, receiver] = [0, 1].map(|rank| sim.ranks[rank].clone());
+        let probe = receiver.receive(&receiver.predefined().world, 0, 0, Sink::Claim).unwrap();
+        let request = send(&sender, &payload(1, len), 1, 0, mode).unwrap();
+        sender.cancel(request).unwrap();
+        sim.settle();
+        assert!(!status(&sender, request).cancelled);
+
+        let Product::Matched(message) = receiver.collect(probe).unwrap().unwrap().product else {
+            panic!("the probe claimed nothing");
+        };
+        let room = ints(&vec![-1; len]);
+        let request = receiver.receive_matched(message, Sink::Fill(room.clone())).unwrap();
+        sim.settle();
+        assert_eq!((status(&receiver, request).bytes, values(&room)), (4 * len, payload(1, len)));
+        assert_clean(&sim);
+    }
+}
+
+#[test]
 fn a_cancelled_send_is_either_withdrawn_or_delivered() {
     for seed in 0..300 {
         let (mut rng, mut sim) = (Rng::with_seed(seed), Sim::new(2, seed, TIGHT));
